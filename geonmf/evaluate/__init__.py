@@ -1,0 +1,1 @@
+"""How good a fit is, how good it could be, and what the theory expects."""

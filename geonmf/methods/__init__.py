@@ -1,0 +1,58 @@
+"""The registry of methods, and `fit`, which runs one."""
+
+from dataclasses import dataclass, replace
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from geonmf.errors import FitError, InputError, whole_number
+from geonmf.graph import as_network
+from geonmf.model import MAX_COMMUNITIES
+from geonmf.result import Fit
+
+
+@dataclass(frozen=True)
+class Method:
+    """A method's `module` has `estimate(network, k, random) -> Fit`, and loads at first use."""
+
+    module: str
+    label: str
+    summary: str
+
+
+METHODS = {
+    "geonmf": Method("geonmf", "GeoNMF", "the longest embedded rows are the corners"),
+    "geonmf-split": Method("geonmf_split", "GeoNMF (split)", "the paper's Algorithm 1, on halves"),
+}
+
+
+def checked_method(name: object) -> str:
+    if not isinstance(name, str) or name not in METHODS:
+        raise InputError(f"method must be one of {', '.join(METHODS)}, not {repr(name)[:60]}.")
+    return name
+
+
+def fit(graph: Any, k: int, method: str = "geonmf", seed: int = 0) -> Fit:
+    """Estimate Θ, B and ρ for `k` communities. The same input and seed give the same result.
+
+    `graph` is a Graph, a SciPy or NumPy matrix, a networkx graph, a sample, or a noise-free P.
+    Raises InputError for a bad argument, and FitError when the method has no answer.
+    """
+    module = import_module(f"{__name__}.{METHODS[checked_method(method)].module}")
+    random = np.random.default_rng(whole_number("seed", seed, 0))
+    k = whole_number("k", k, 1, MAX_COMMUNITIES)
+    network = as_network(graph)
+    linked = np.count_nonzero(network.degrees)
+    if not linked:
+        raise FitError("The graph has no edges, so there is nothing to fit.")
+    if k > linked:
+        raise FitError(f"k={k} is too large: only {linked:,} nodes of the graph have an edge.")
+
+    result: Fit = module.estimate(network, k, random)
+    notes = [*network.notes, *result.notes]
+    if unplaced := np.count_nonzero(result.unplaced):
+        notes.append(
+            f"Nodes given the average membership, as no community reaches them: {unplaced:,}."
+        )
+    return replace(result, method=method, nodes=network.nodes, notes=tuple(notes))

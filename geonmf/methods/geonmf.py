@@ -1,0 +1,148 @@
+"""GeoNMF on the whole graph, a step to a function.
+
+Mao, Sarkar and Chakrabarti, "On Mixed Memberships and Symmetric Nonnegative Matrix
+Factorizations", ICML 2017. This is the form that its authors run; `geonmf_split` is the one that
+they prove things about.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from geonmf.arrays import Floats, Indices
+from geonmf.errors import FitError
+from geonmf.methods.reach import reached_nodes
+from geonmf.methods.simplex import (
+    condition_number,
+    in_basis,
+    k_means,
+    onto_simplex,
+    split_rates,
+    squared_norms,
+    successive_projection,
+)
+from geonmf.methods.spectral import leading_eigenpairs
+from geonmf.networks import Network, NoiseFree
+from geonmf.result import Fit
+
+WELL_CONDITIONED = 1.5  # the search for corners stops here
+USABLE = 3.0  # past this, the best corners that it found are reported as doubtful
+SLACK_STEP = 0.025
+
+
+@dataclass(frozen=True, eq=False)
+class Corners:
+    """The outcome of steps 2 and 3 at one slack. Indices are rows of the embedding."""
+
+    slack: float  # ε₀
+    candidates: Indices  # F
+    groups: Indices  # each candidate's cluster
+    pure_nodes: Indices  # one candidate a cluster
+    condition: float  # of X_p; infinite unless there are exactly K independent corners
+
+
+def estimate(network: Network, k: int, random: np.random.Generator) -> Fit:
+    values, vectors = leading_eigenpairs(network, k, random)
+    reached = reached_nodes(network, vectors)
+    degrees = np.where(reached, network.degrees, 0)
+    embedding = embed(vectors * np.sqrt(values), degrees)
+    noise = row_noise(network, values)
+    corners = widen(lambda slack: find_corners(embedding, degrees, slack, noise), noise, k)
+    weights, strengths = change_basis(embedding, degrees, corners.pure_nodes)
+    memberships, coordinates, unplaced = onto_simplex(weights, reached)
+    block, rho = split_rates(np.diag(strengths))
+    return Fit(
+        memberships=memberships,
+        coordinates=coordinates,
+        block=block,
+        rho=rho,
+        pure_nodes=corners.pure_nodes,
+        candidates=corners.candidates,
+        embedding=embedding,
+        eigenvalues=values,
+        unplaced=unplaced,
+        corners_found=corners.condition <= USABLE,
+        notes=doubts(corners.condition, k),
+    )
+
+
+def embed(rows: Floats, degrees: Floats) -> Floats:
+    """Step 1. X = D^(−1/2) V E^(1/2): pure nodes get one length, whatever their community's β."""
+    return rows / np.sqrt(np.where(degrees > 0, degrees, np.inf))[:, None]
+
+
+def select_candidates(embedding: Floats, slack: float) -> Indices:
+    """Step 2. F = {i : ‖X_i‖ ≥ (1 − ε₀) max ‖X_j‖}, since pure nodes are longest (Lemma 4.1)."""
+    lengths = squared_norms(embedding)
+    return np.flatnonzero(lengths >= (1 - slack) ** 2 * lengths.max())
+
+
+def find_corners(embedding: Floats, degrees: Floats, slack: float, noise: float) -> Corners:
+    """Step 3. Group the candidates by k-means, and take one node from each group."""
+    k = embedding.shape[1]
+    candidates = select_candidates(embedding, slack)
+    rows = embedding[candidates]
+    groups = k_means(rows, rows[successive_projection(rows, k)])
+    return choose_pure_nodes(embedding, degrees, slack, candidates, groups, noise)
+
+
+def choose_pure_nodes(
+    embedding: Floats,
+    degrees: Floats,
+    slack: float,
+    candidates: Indices,
+    groups: Indices,
+    noise: float,
+) -> Corners:
+    """From each group, a node far out by d_i‖X_i‖², but not the farthest: noise put that there.
+
+    Without noise there is nothing to hedge against, and the longest row is exactly pure.
+    """
+    lengths = squared_norms(embedding[candidates])
+    reach = lengths * degrees[candidates] if noise else lengths
+    quantile = 1 - min(noise, 0.05)
+    chosen = []
+    for group in np.flatnonzero(np.bincount(groups)):
+        members = np.flatnonzero(groups == group)
+        rank = round(quantile * (len(members) - 1))
+        chosen.append(members[np.argpartition(reach[members], rank)[rank]])
+    pure_nodes = candidates[chosen]
+    complete = len(pure_nodes) == embedding.shape[1]
+    condition = condition_number(embedding[pure_nodes]) if complete else np.inf
+    return Corners(slack, candidates, groups, pure_nodes, condition)
+
+
+def change_basis(embedding: Floats, degrees: Floats, pure_nodes: Indices) -> tuple[Floats, Floats]:
+    """Step 4. Θ̂ = D^(1/2) X X_p⁻¹ D_p^(−1/2) before clipping, and ρ̂β̂_a = d_p‖X_p‖²."""
+    rows = embedding * np.sqrt(degrees)[:, None]
+    return in_basis(rows, rows[pure_nodes]), squared_norms(rows[pure_nodes])
+
+
+def row_noise(network: Network, values: Floats) -> float:
+    """The relative error to expect in a row of X: noise √(Σ_j A_ij²) against signal λ_K."""
+    if isinstance(network, NoiseFree):
+        return 0.0
+    return float(np.linalg.norm(network.adjacency.data / values[-1]) / len(network.nodes) ** 0.5)
+
+
+def widen(corners_at: Callable[[float], Corners], noise: float, k: int) -> Corners:
+    """Raise ε₀ from the order of the noise until X_p is well conditioned, or else take the best."""
+    attempts = []
+    for slack in np.arange(min(noise, 0.134), 1, SLACK_STEP):
+        attempts.append(corners_at(float(slack)))
+        if attempts[-1].condition <= WELL_CONDITIONED:
+            break
+    best = min(attempts, key=lambda corners: corners.condition)
+    if best.condition == np.inf:
+        raise FitError(f"Cannot find {k} corners: the longest rows never form {k} groups.")
+    return best
+
+
+def doubts(condition: float, k: int) -> tuple[str, ...]:
+    if condition <= USABLE:
+        return ()
+    return (
+        f"GeoNMF could not find {k} well-separated corners. The best that it found, used here, "
+        f"have condition number {condition:.3g}; true corners have about 1.",
+    )

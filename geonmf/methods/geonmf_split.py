@@ -1,0 +1,132 @@
+"""GeoNMF as proved: the paper's Algorithm 1, which embeds each half by the other's eigenvectors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from geonmf.arrays import Floats, Indices
+from geonmf.errors import FitError
+from geonmf.matching import best_matching
+from geonmf.methods.geonmf import (
+    USABLE,
+    Corners,
+    change_basis,
+    choose_pure_nodes,
+    doubts,
+    embed,
+    row_noise,
+    select_candidates,
+    widen,
+)
+from geonmf.methods.reach import reached_nodes
+from geonmf.methods.simplex import nearest, onto_simplex, split_rates, squared_norms
+from geonmf.methods.spectral import leading_eigenpairs
+from geonmf.networks import Network
+from geonmf.result import Fit
+
+
+@dataclass(frozen=True, eq=False)
+class Half:
+    """The estimate for the nodes at `rows` (S̄), from the eigenvectors of the others (S)."""
+
+    rows: Indices
+    eigenvalues: Floats
+    embedding: Floats
+    degrees: Floats  # D₂₁
+    corners: Corners
+    weights: Floats  # Θ̂(S̄) before clipping
+    strengths: Floats  # ρ̂β̂
+
+
+def estimate(network: Network, k: int, random: np.random.Generator) -> Fit:
+    n = len(network.nodes)
+    if n < 2 * k:
+        raise FitError(f"k={k} is too large to split {n} nodes: each half needs k of them.")
+    one, other = (np.sort(rows) for rows in np.array_split(random.permutation(n), 2))
+    first = fit_half(network, one, other, k, random)
+    second = fit_half(network, other, one, k, random)
+    order = align(network, first, second)
+
+    weights, embedding, degrees = np.empty((n, k)), np.empty((n, k)), np.empty(n)
+    weights[one], weights[other] = first.weights, second.weights[:, order]
+    degrees[one], degrees[other] = first.degrees, second.degrees
+    embedding[one], embedding[other] = first.embedding, _turned(second, order, onto=first)
+    memberships, coordinates, unplaced = onto_simplex(weights, degrees > 0)
+    block, rho = split_rates(np.diag(first.strengths + second.strengths[order]) / 2)
+    condition = max(first.corners.condition, second.corners.condition)
+    return Fit(
+        memberships=memberships,
+        coordinates=coordinates,
+        block=block,
+        rho=rho,
+        pure_nodes=one[first.corners.pure_nodes],
+        candidates=np.union1d(one[first.corners.candidates], other[second.corners.candidates]),
+        embedding=embedding,
+        eigenvalues=(first.eigenvalues + second.eigenvalues) / 2,
+        unplaced=unplaced,
+        corners_found=condition <= USABLE,
+        notes=doubts(condition, k),
+    )
+
+
+def fit_half(
+    network: Network, rows: Indices, others: Indices, k: int, random: np.random.Generator
+) -> Half:
+    """X = D₂₁^(−1/2) A₂₁ V₁ E₁^(−1/2), then the same steps as on the whole graph."""
+    source = network.restricted(others)
+    values, vectors = leading_eigenpairs(source, k, random)
+    reached = reached_nodes(source, vectors)
+    padded = np.zeros((len(network.nodes), k + 1))
+    padded[others[reached]] = np.column_stack([vectors, np.ones(len(others))])[reached]
+    products = network.multiply(padded)[rows]
+    degrees = np.maximum(products[:, k], 0)
+    embedding = embed(products[:, :k] / np.sqrt(values), degrees)
+    noise = row_noise(source, values)
+    corners = widen(lambda slack: cover_corners(embedding, degrees, slack, noise), noise, k)
+    weights, strengths = change_basis(embedding, degrees, corners.pure_nodes)
+    return Half(rows, values, embedding, degrees, corners, weights, strengths)
+
+
+def cluster_radius(embedding: Floats, degrees: Floats, candidates: Indices) -> float:
+    """τ = √(K/(4n) · min_F D / max_F D) of Theorem 4.4, for a half of n/2 nodes."""
+    half, k = embedding.shape
+    spread = degrees[candidates].min() / max(degrees[candidates].max(), 1e-300)
+    return float(np.sqrt(k / (8 * half) * spread))
+
+
+def cover(rows: Floats, radius: float, most: int) -> Indices:
+    """Each row's cluster, in a cover by balls of this radius that stops at `most` of them.
+
+    The longest row is the first centre, and the row farthest from all centres is the next.
+    """
+    centres = [int(squared_norms(rows).argmax())]
+    distances = squared_norms(rows - rows[centres[0]])
+    while len(centres) < most and distances.max() > radius**2:
+        centres.append(int(distances.argmax()))
+        distances = np.minimum(distances, squared_norms(rows - rows[centres[-1]]))
+    return nearest(rows, rows[centres])
+
+
+def cover_corners(embedding: Floats, degrees: Floats, slack: float, noise: float) -> Corners:
+    """Cluster the candidates at radius τ. On a finite graph a corner can be wider than τ, so the
+    cover stops at K clusters, and what is left joins the nearest."""
+    candidates = select_candidates(embedding, slack)
+    radius = cluster_radius(embedding, degrees, candidates)
+    groups = cover(embedding[candidates], radius, embedding.shape[1])
+    return choose_pure_nodes(embedding, degrees, slack, candidates, groups, noise)
+
+
+def align(network: Network, first: Half, second: Half) -> Indices:
+    """Pair the halves' communities so that the edges between halves fall inside communities."""
+    ours, theirs = np.maximum(first.weights, 0), np.maximum(second.weights, 0)
+    padded = np.zeros((len(network.nodes), theirs.shape[1]))
+    padded[second.rows] = theirs
+    links = ours.T @ network.multiply(padded)[first.rows]
+    return best_matching(links / np.outer(ours.sum(axis=0), theirs.sum(axis=0)))
+
+
+def _turned(half: Half, order: Indices, onto: Half) -> Floats:
+    """An embedding is known only up to a rotation: turn one half's corners onto the other's."""
+    corners = half.embedding[half.corners.pure_nodes[order]]
+    left, _, right = np.linalg.svd(corners.T @ onto.embedding[onto.corners.pure_nodes])
+    return half.embedding @ left @ right

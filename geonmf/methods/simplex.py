@@ -1,0 +1,85 @@
+"""Geometry that the methods share: finding a simplex's corners, and reading memberships off it."""
+
+import numpy as np
+
+from geonmf.arrays import Floats, Indices, Mask
+from geonmf.errors import FitError
+
+SINGULAR = 1e9  # a condition number past which corners span no simplex
+
+
+def squared_norms(rows: Floats) -> Floats:
+    return np.einsum("ij,ij->i", rows, rows)
+
+
+def successive_projection(rows: Floats, k: int) -> Indices:
+    """SPA: take the longest row, project its direction out of the others, and repeat k times."""
+    remaining = squared_norms(rows)
+    directions = np.zeros((k, rows.shape[1]))
+    corners = np.zeros(k, dtype=int)
+    for step in range(k):
+        corners[step] = remaining.argmax()
+        residual = rows[corners[step]] - directions.T @ (directions @ rows[corners[step]])
+        directions[step] = residual / max(float(np.linalg.norm(residual)), 1e-300)
+        remaining -= (rows @ directions[step]) ** 2
+    return corners
+
+
+def nearest(rows: Floats, centres: Floats) -> Indices:
+    """For each row, the position of the nearest centre."""
+    return (rows @ centres.T - squared_norms(centres) / 2).argmax(axis=1)
+
+
+def k_means(rows: Floats, centres: Floats, rounds: int = 20) -> Indices:
+    """Lloyd's algorithm from the given centres: each row's group. A group may end up empty."""
+    groups = nearest(rows, centres)
+    for _ in range(rounds):
+        sizes = np.bincount(groups, minlength=len(centres))[:, None]
+        sums = np.column_stack([np.bincount(groups, column, len(centres)) for column in rows.T])
+        centres = np.where(sizes > 0, sums / np.maximum(sizes, 1), centres)
+        before, groups = groups, nearest(rows, centres)
+        if np.array_equal(before, groups):
+            break
+    return groups
+
+
+def condition_number(corners: Floats) -> float:
+    """1 for orthogonal corners of one length; large when they span a flat simplex."""
+    spread = np.linalg.svd(corners, compute_uv=False)
+    return float(spread[0] / spread[-1]) if spread[-1] > spread[0] / SINGULAR else np.inf
+
+
+def in_basis(rows: Floats, corners: Floats) -> Floats:
+    """Each row as a combination of the corners."""
+    if condition_number(corners) == np.inf:
+        raise FitError(f"Cannot find {len(corners)} corners: the embedded nodes span fewer.")
+    return rows @ np.linalg.inv(corners)
+
+
+def onto_simplex(weights: Floats, reached: Mask) -> tuple[Floats, Floats, Mask]:
+    """Turn raw weights on the corners into (memberships, coordinates, unplaced).
+
+    Memberships are clipped at zero and scaled to sum to 1. Coordinates take the same scale but no
+    clipping, and are moved along (1, …, 1) to sum to 1. A node that is not `reached`, or that has
+    no weight beyond the eigensolver's error, gets the average membership.
+    """
+    k = weights.shape[1]
+    memberships = np.maximum(weights, 0)
+    totals = memberships @ np.ones(k)
+    unplaced = ~reached | (totals <= 1e-9)
+    totals[unplaced] = 1
+    memberships /= totals[:, None]
+    coordinates = weights / totals[:, None]
+    coordinates += ((1 - coordinates @ np.ones(k)) / k)[:, None]
+    if unplaced.any():
+        memberships[unplaced] = coordinates[unplaced] = memberships[~unplaced].mean(axis=0)
+    return memberships, coordinates, unplaced
+
+
+def split_rates(rates: Floats) -> tuple[Floats, float]:
+    """An estimate of ρB as (B̂, ρ̂): symmetric, nonnegative, with largest entry 1."""
+    rates = np.maximum(rates + rates.T, 0) / 2
+    rho = float(rates.max())
+    if not rho > 0:
+        raise FitError("The corners that were found have no links among them.")
+    return rates / rho, rho

@@ -1,0 +1,178 @@
+"""The table of controls. Each row drives a widget, a URL parameter, its check and a sweep axis."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
+
+import numpy as np
+
+from geonmf.arrays import Floats
+from geonmf.errors import InputError, real_number, whole_number
+from geonmf.methods import checked_method
+from geonmf.model import MAX_COMMUNITIES, MAX_NODES
+
+
+@dataclass(frozen=True)
+class Control:
+    """`low` and `high` bound what the model allows; `stops` are the values that a slider offers."""
+
+    kind: Literal["whole", "real", "positive", "switch", "method"]
+    label: str
+    help: str
+    low: float = 0
+    high: float = math.inf
+    stops: tuple[float, ...] = ()
+    logarithmic: bool = False
+    main: bool = False  # always in view, not folded away
+    unset: str = ""  # what None means, if it is allowed
+
+    def checked(self, name: str, value: object) -> Any:
+        """The value in its proper type, or an InputError that quotes it."""
+        if value is None and self.unset:
+            return None
+        if self.kind == "method":
+            return checked_method(value)
+        if self.kind == "switch":
+            if value not in (True, False):
+                raise InputError(f"{name} must be true or false, not {repr(value)[:60]}.")
+            return bool(value)
+        if self.kind == "whole":
+            whole = int(value) if isinstance(value, float) and value.is_integer() else value
+            return whole_number(name, whole, int(self.low), self.high)
+        return real_number(name, value, self.low, self.high, above=self.kind == "positive")
+
+    def parsed(self, name: str, text: str) -> Any:
+        """As `checked`, for a value written in a URL or on a command line."""
+        words = {"true": True, "false": False, "none": None, "": None}
+        text = text.strip()
+        try:
+            value: object = float(text)
+        except ValueError:
+            value = words.get(text.lower(), text.lower())
+        return self.checked(name, value)
+
+
+def written(value: object) -> str:
+    """A value as `Control.parsed` reads it back, exactly."""
+    return str(value).lower().removesuffix(".0")
+
+
+def decades(low: float, high: float, steps: Iterable[float] = ()) -> tuple[float, ...]:
+    """Round numbers from low to high, about evenly spaced on a logarithmic scale."""
+    steps = tuple(steps) or (1, 1.1, 1.2, 1.3, 1.5, 1.7, 2, 2.2, 2.5, 2.7, 3, 3.3, 3.6, 4, 4.5, 5,
+                             5.5, 6, 7, 8, 9)  # fmt: skip
+    values = (float(f"{step}e{power}") for power in range(-6, 7) for step in steps)
+    return tuple(value for value in values if low <= value <= high)
+
+
+def _row(default: Any, *details: Any, **more: Any) -> Any:
+    return field(default=default, metadata={"control": Control(*details, **more)})
+
+
+_COARSE = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
+_TWENTIETHS = tuple(step / 20 for step in range(1, 21))
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Everything that fixes one simulated graph and its fit."""
+
+    # fmt: off
+    k: int = _row(
+        3, "whole", "K · communities", "How many communities the nodes share themselves among.",
+        2, MAX_COMMUNITIES, stops=tuple(range(2, 13)), main=True)
+    rho: float = _row(
+        0.3, "positive", "ρ · density",
+        "The chance of an edge between two pure nodes of the strongest community.",
+        0, 1, stops=decades(0.001, 1), logarithmic=True, main=True)
+    alpha: float = _row(
+        0.3, "positive", "α · overlap",
+        "Each community's Dirichlet weight: small puts nodes near corners, large mixes them.",
+        0, 1e6, stops=decades(0.01, 10), logarithmic=True, main=True)
+    n: int = _row(
+        2000, "whole", "n · nodes", "The size of the graph: more nodes give each one more edges.",
+        2, MAX_NODES, stops=decades(50, 100_000, _COARSE), logarithmic=True, main=True)
+    beta_min: float = _row(
+        1.0, "positive", "β_min · weakest community",
+        "The diagonal of B rises evenly from this value to 1.",
+        0, 1, stops=(0.01, 0.02, *_TWENTIETHS))
+    cross: float = _row(
+        0.0, "real", "Links between communities",
+        "B's off-diagonal entries, against its largest diagonal one: above 1, opposites attract.",
+        0, 1e6, stops=(0, 0.02, *_TWENTIETHS, *decades(1.2, 10, _COARSE)))
+    imbalance: float = _row(
+        1.0, "real", "Unequal sizes", "The largest community's α over the smallest's; α₀ stays.",
+        1, 1e6, stops=decades(1, 30, _COARSE), logarithmic=True)
+    pure: int = _row(
+        1, "whole", "Planted pure nodes",
+        "Nodes placed exactly on each corner, since a Dirichlet draw never lands on one.",
+        0, MAX_NODES, stops=(0, 1, 2, 3, 5, 10, 20, 50))
+    seed: int = _row(
+        0, "whole", "Seed", "The same seed and settings always give the same graph.", 0, 2**32 - 1)
+    method: str = _row("geonmf", "method", "Method", "How memberships are estimated from the graph.")
+    rival: str | None = _row(
+        None, "method", "Compare with", "A second method, fitted to the same graph.",
+        unset="no other method")
+    fitted_k: int | None = _row(
+        None, "whole", "Fitted K", "How many communities the method is told to look for.",
+        2, MAX_COMMUNITIES, stops=tuple(range(2, 13)), unset="the true K")
+    noise_free: bool = _row(
+        False, "switch", "Noise-free",
+        "Give the method the edge probabilities P in place of the sampled graph A.")
+    # fmt: on
+
+    def __post_init__(self) -> None:
+        for name, control in CONTROLS.items():
+            object.__setattr__(self, name, control.checked(name, getattr(self, name)))
+
+    @property
+    def alphas(self) -> Floats:
+        """α_k for each community, in a geometric series whose mean is `alpha`."""
+        shares = np.geomspace(1, self.imbalance, self.k)
+        return self.alpha * shares / shares.mean()
+
+    @property
+    def block(self) -> Floats:
+        """B, scaled so that its largest entry is 1."""
+        block = np.full((self.k, self.k), self.cross)
+        np.fill_diagonal(block, np.linspace(self.beta_min, 1, self.k))
+        return block / block.max()
+
+    @property
+    def mean_degree(self) -> float:
+        """The expected number of edges at a node."""
+        shares = np.geomspace(1, self.imbalance, self.k)
+        shares /= shares.sum()
+        planted = min(1, self.pure * self.k / self.n)
+        shares = (1 - planted) * shares + planted / self.k
+        return float((self.n - 1) * self.rho * shares @ self.block @ shares)
+
+    @property
+    def expected_edges(self) -> float:
+        return self.n * self.mean_degree / 2
+
+    def to_query(self) -> dict[str, str]:
+        """URL parameters: the main ones always, and the others where they are not the default."""
+        always = {"seed", "method"} | {name for name in CONTROLS if CONTROLS[name].main}
+        return {
+            name: written(getattr(self, name))
+            for name in CONTROLS
+            if name in always or getattr(self, name) != getattr(DEFAULTS, name)
+        }
+
+
+CONTROLS: dict[str, Control] = {row.name: row.metadata["control"] for row in fields(Settings)}
+DEFAULTS = Settings()
+
+
+def from_query(query: Mapping[str, str]) -> tuple[Settings, list[str]]:
+    """The settings in a URL, and a message for each bad value, which takes its default."""
+    values, problems = {}, []
+    for name, control in CONTROLS.items():
+        try:
+            if name in query:
+                values[name] = control.parsed(name, query[name])
+        except InputError as error:
+            problems.append(f"{error} Using {written(getattr(DEFAULTS, name))}.")
+    return Settings(**values), problems
