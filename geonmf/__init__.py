@@ -1,5 +1,8 @@
 """Simulate, fit and judge mixed-membership network models."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from geonmf.errors import FitError, InputError
 from geonmf.evaluate.scores import guessing_error, rank_correlation, recovery_error, score
 from geonmf.graph import as_graph
@@ -10,6 +13,20 @@ from geonmf.networks import Graph
 from geonmf.result import Fit
 from geonmf.version import __version__
 
+if TYPE_CHECKING:
+    from geonmf.evaluate.choose_k import choose_k
+    from geonmf.evaluate.floor import bayes_floor
+    from geonmf.files.reading import read_graph
+    from geonmf.study.sweep import sweep
+
+# These bring in pandas or Numba, so they load at first use.
+_DEFERRED = {
+    "bayes_floor": "geonmf.evaluate.floor",
+    "choose_k": "geonmf.evaluate.choose_k",
+    "read_graph": "geonmf.files.reading",
+    "sweep": "geonmf.study.sweep",
+}
+
 __all__ = [
     "METHODS",
     "Fit",
@@ -19,11 +36,21 @@ __all__ = [
     "Sample",
     "__version__",
     "as_graph",
+    "bayes_floor",
+    "choose_k",
     "fit",
     "guessing_error",
     "match_columns",
     "rank_correlation",
+    "read_graph",
     "recovery_error",
     "score",
     "simulate",
+    "sweep",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _DEFERRED:
+        raise AttributeError(f"module 'geonmf' has no attribute {name!r}")
+    return getattr(import_module(_DEFERRED[name]), name)

@@ -24,6 +24,10 @@ class Method:
 METHODS = {
     "geonmf": Method("geonmf", "GeoNMF", "the longest embedded rows are the corners"),
     "geonmf-split": Method("geonmf_split", "GeoNMF (split)", "the paper's Algorithm 1, on halves"),
+    "refined": Method("refined", "Refined", "geometry for the start, then the likelihood"),
+    "spacl": Method("spacl", "SPACL", "prune outlying rows, then successive projection"),
+    "mixed-score": Method("mixed_score", "Mixed-SCORE", "eigenvector ratios, which cancel degrees"),
+    "symnmf": Method("symnmf", "SymNMF", "minimise ‖A − WWᵀ‖ over nonnegative W"),
 }
 
 
@@ -33,7 +37,7 @@ def checked_method(name: object) -> str:
     return name
 
 
-def fit(graph: Any, k: int, method: str = "geonmf", seed: int = 0) -> Fit:
+def fit(graph: Any, k: int, method: str = "refined", seed: int = 0) -> Fit:
     """Estimate Θ, B and ρ for `k` communities. The same input and seed give the same result.
 
     `graph` is a Graph, a SciPy or NumPy matrix, a networkx graph, a sample, or a noise-free P.

@@ -1,0 +1,19 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--reference", type=Path, help="a folder that holds accuracy/ and formats/")
+
+
+@pytest.fixture(scope="session")
+def reference(request):
+    folder = request.config.getoption("--reference")
+    if folder is None or not folder.is_dir():
+        pytest.skip("needs --reference=FOLDER")
+    return folder
