@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from geonmf.arrays import Floats, Indices, Mask
+from geonmf.errors import InputError, real_number
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,6 +29,7 @@ class Fit:
     unplaced: Mask  # nodes with no evidence, which are given the average membership
     corners_found: bool = True  # False: `notes` says why the communities should not be trusted
     alpha: Floats | None = None  # α̂, from the methods that estimate it
+    deviations: Floats | None = None  # n × K posterior standard deviations, likewise
     notes: tuple[str, ...] = ()
     method: str = ""
     nodes: Sequence[Hashable] = ()
@@ -34,6 +37,38 @@ class Fit:
     @property
     def k(self) -> int:
         return int(self.memberships.shape[1])
+
+    @property
+    def has_intervals(self) -> bool:
+        return self.deviations is not None
+
+    def intervals(self, level: float = 0.9, rows: ArrayLike | None = None) -> tuple[Floats, Floats]:
+        """(low, high): for each node and community, a range with this chance of holding θ_ia.
+
+        Both have the shape of `memberships`, or of `memberships[rows]` if `rows` is given. They are
+        the central quantiles of the Beta distribution with the posterior's mean and deviation.
+        """
+        from scipy.special import betaincinv
+
+        level = real_number("level", level, 0, 1, above=True)
+        if self.deviations is None:
+            raise InputError(f"The method {self.method!r} gives no intervals; 'refined' does.")
+        picked = slice(None) if rows is None else self._checked_rows(rows)
+        means, variances = self.memberships[picked], self.deviations[picked] ** 2
+        widest = means * (1 - means)
+        certain = (variances == 0) | (widest <= 0)
+        counts = np.maximum(widest / np.where(certain, 1, variances) - 1, 1e-3)
+        low, high = (
+            np.where(certain, means, betaincinv(counts * means, counts * (1 - means), tail))
+            for tail in ((1 - level) / 2, (1 + level) / 2)
+        )
+        return np.minimum(low, means), np.maximum(high, means)
+
+    def _checked_rows(self, rows: ArrayLike) -> Indices:
+        picked, n = np.asarray(rows), len(self.memberships)
+        if picked.size and (picked.dtype.kind not in "iu" or picked.min() < 0 or picked.max() >= n):
+            raise InputError(f"rows must be positions from 0 to {n - 1:,}, not {repr(rows)[:60]}.")
+        return picked.astype(int)
 
     def reordered(self, order: Indices) -> Self:
         """The same fit, with community `order[a]` as its a-th."""
@@ -44,6 +79,7 @@ class Fit:
             block=self.block[np.ix_(order, order)],
             pure_nodes=self.pure_nodes[order],
             alpha=None if self.alpha is None else self.alpha[order],
+            deviations=None if self.deviations is None else self.deviations[:, order],
         )
 
     def to_frame(self) -> "pd.DataFrame":
