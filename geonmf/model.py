@@ -10,6 +10,7 @@ from geonmf.arrays import Floats
 from geonmf.edges import draw_edges, expected_edges
 from geonmf.errors import InputError, real_number, whole_number
 from geonmf.networks import NoiseFree
+from geonmf.threads import serial_blas
 
 MAX_NODES = 50_000_000
 MAX_EDGES = 500_000_000
@@ -65,11 +66,12 @@ def simulate(
     membership_stream, edge_stream = np.random.default_rng(seed).spawn(2)
     memberships = draw_memberships(n, alphas, membership_stream)
     memberships[: pure * k] = np.tile(np.eye(k), (pure, 1))
-    if (edges := expected_edges(memberships, rho * rates)) > MAX_EDGES:
-        raise InputError(
-            f"n={n:,} and rho={rho:g} give about {edges:,.0f} edges; the limit is {MAX_EDGES:,}."
-        )
-    adjacency = draw_edges(memberships, rho * rates, edge_stream)
+    with serial_blas:
+        if (edges := expected_edges(memberships, rho * rates)) > MAX_EDGES:
+            raise InputError(
+                f"n={n:,} and rho={rho:g} give {edges:,.0f} edges; the limit is {MAX_EDGES:,}."
+            )
+        adjacency = draw_edges(memberships, rho * rates, edge_stream)
     return Sample(adjacency, memberships, rates, rho, alphas, pure, seed)
 
 

@@ -14,7 +14,10 @@ from geonmf.settings import Settings
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """`fit` has its communities in the truth's order. If it is None, `failure` says why."""
+    """`fit` has its communities in the truth's order. If it is None, `failure` says why.
+
+    `slots` gives the true community that each fitted one stands for; spare ones count on from K.
+    """
 
     settings: Settings
     sample: Sample
@@ -22,6 +25,7 @@ class Run:
     scores: Scores | None
     failure: str
     seconds: float  # of the fit alone
+    slots: tuple[int, ...] = ()
 
 
 def draw(settings: Settings) -> Sample:
@@ -48,5 +52,6 @@ def run(settings: Settings, sample: Sample | None = None) -> Run:
         return Run(settings, sample, None, None, str(error), perf_counter() - started)
     seconds = perf_counter() - started
     order = match_columns(result.memberships, sample.memberships)
-    result = result.reordered(order[order < result.k])
-    return Run(settings, sample, result, score(result, sample), "", seconds)
+    slots = tuple(slot for slot, column in enumerate(order) if column < result.k)
+    result = result.reordered(order[list(slots)])
+    return Run(settings, sample, result, score(result, sample), "", seconds, slots)

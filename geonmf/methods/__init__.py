@@ -10,6 +10,7 @@ from geonmf.errors import FitError, InputError, whole_number
 from geonmf.graph import as_network
 from geonmf.model import MAX_COMMUNITIES
 from geonmf.result import Fit
+from geonmf.threads import serial_blas
 
 
 @dataclass(frozen=True)
@@ -46,14 +47,15 @@ def fit(graph: Any, k: int, method: str = "refined", seed: int = 0) -> Fit:
     module = import_module(f"{__name__}.{METHODS[checked_method(method)].module}")
     random = np.random.default_rng(whole_number("seed", seed, 0))
     k = whole_number("k", k, 1, MAX_COMMUNITIES)
-    network = as_network(graph)
-    linked = np.count_nonzero(network.degrees)
-    if not linked:
-        raise FitError("The graph has no edges, so there is nothing to fit.")
-    if k > linked:
-        raise FitError(f"k={k} is too large: only {linked:,} nodes of the graph have an edge.")
+    with serial_blas:
+        network = as_network(graph)
+        linked = np.count_nonzero(network.degrees)
+        if not linked:
+            raise FitError("The graph has no edges, so there is nothing to fit.")
+        if k > linked:
+            raise FitError(f"k={k} is too large: only {linked:,} nodes of the graph have an edge.")
+        result: Fit = module.estimate(network, k, random)
 
-    result: Fit = module.estimate(network, k, random)
     notes = [*network.notes, *result.notes]
     if unplaced := np.count_nonzero(result.unplaced):
         notes.append(

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg.blas import dnrm2
 
 from geonmf.arrays import Floats, Indices
 from geonmf.errors import FitError
@@ -16,7 +17,8 @@ from geonmf.methods.reach import reached_nodes
 from geonmf.methods.simplex import (
     condition_number,
     in_basis,
-    k_means,
+    k_means_centres,
+    nearest,
     onto_simplex,
     split_rates,
     squared_norms,
@@ -28,7 +30,11 @@ from geonmf.result import Fit
 
 WELL_CONDITIONED = 1.5  # the search for corners stops here
 USABLE = 3.0  # past this, the best corners that it found are reported as doubtful
-SLACK_STEP = 0.025
+# Two hedges against noise, at their largest. Both shrink with the noise, as the theory has it.
+FIRST_SLACK = 1 - 0.75**0.5  # the authors' start: squared lengths within a quarter of the largest
+OUTERMOST = 0.25  # the share of a group that locates its corner
+SLACK_STEP = 0.04
+ROWS_PER_CENTRE = 200  # enough to place a centre of k-means
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +89,8 @@ def find_corners(embedding: Floats, degrees: Floats, slack: float, noise: float)
     k = embedding.shape[1]
     candidates = select_candidates(embedding, slack)
     rows = embedding[candidates]
-    groups = k_means(rows, rows[successive_projection(rows, k)])
+    few = rows[:: 1 + len(rows) // (ROWS_PER_CENTRE * k)]
+    groups = nearest(rows, k_means_centres(few, rows[successive_projection(rows, k)], rounds=8))
     return choose_pure_nodes(embedding, degrees, slack, candidates, groups, noise)
 
 
@@ -95,18 +102,20 @@ def choose_pure_nodes(
     groups: Indices,
     noise: float,
 ) -> Corners:
-    """From each group, a node far out by d_i‖X_i‖², but not the farthest: noise put that there.
+    """From each group, the node most typical of its outermost by d_i‖X_i‖².
 
-    Without noise there is nothing to hedge against, and the longest row is exactly pure.
+    The very outermost is there by luck, so the share taken is of the order of the noise. Without
+    noise it is one node, the longest, which is exactly pure.
     """
-    lengths = squared_norms(embedding[candidates])
-    reach = lengths * degrees[candidates] if noise else lengths
-    quantile = 1 - min(noise, 0.05)
+    rows = embedding[candidates]
+    reach = squared_norms(rows) * (degrees[candidates] if noise else 1)
     chosen = []
     for group in np.flatnonzero(np.bincount(groups)):
         members = np.flatnonzero(groups == group)
-        rank = round(quantile * (len(members) - 1))
-        chosen.append(members[np.argpartition(reach[members], rank)[rank]])
+        count = 1 + int(min(OUTERMOST, 2 * noise) * len(members))
+        outermost = members[np.argpartition(-reach[members], count - 1)[:count]]
+        points = rows[outermost] * np.sqrt(degrees[candidates[outermost]])[:, None]
+        chosen.append(outermost[squared_norms(points - points.mean(axis=0)).argmin()])
     pure_nodes = candidates[chosen]
     complete = len(pure_nodes) == embedding.shape[1]
     condition = condition_number(embedding[pure_nodes]) if complete else np.inf
@@ -123,13 +132,13 @@ def row_noise(network: Network, values: Floats) -> float:
     """The relative error to expect in a row of X: noise √(Σ_j A_ij²) against signal λ_K."""
     if isinstance(network, NoiseFree):
         return 0.0
-    return float(np.linalg.norm(network.adjacency.data / values[-1]) / len(network.nodes) ** 0.5)
+    return float(dnrm2(network.adjacency.data) / values[-1] / len(network.nodes) ** 0.5)
 
 
 def widen(corners_at: Callable[[float], Corners], noise: float, k: int) -> Corners:
     """Raise ε₀ from the order of the noise until X_p is well conditioned, or else take the best."""
     attempts = []
-    for slack in np.arange(min(noise, 0.134), 1, SLACK_STEP):
+    for slack in np.arange(min(noise, FIRST_SLACK), 1, SLACK_STEP):
         attempts.append(corners_at(float(slack)))
         if attempts[-1].condition <= WELL_CONDITIONED:
             break

@@ -31,16 +31,19 @@ def nearest(rows: Floats, centres: Floats) -> Indices:
 
 
 def k_means(rows: Floats, centres: Floats, rounds: int = 20) -> Indices:
-    """Lloyd's algorithm from the given centres: each row's group. A group may end up empty."""
-    groups = nearest(rows, centres)
+    """Each row's group, by Lloyd's algorithm from the given centres. A group may end up empty."""
+    return nearest(rows, k_means_centres(rows, centres, rounds))
+
+
+def k_means_centres(rows: Floats, centres: Floats, rounds: int = 20) -> Floats:
     for _ in range(rounds):
+        groups = nearest(rows, centres)
         sizes = np.bincount(groups, minlength=len(centres))[:, None]
         sums = np.column_stack([np.bincount(groups, column, len(centres)) for column in rows.T])
-        centres = np.where(sizes > 0, sums / np.maximum(sizes, 1), centres)
-        before, groups = groups, nearest(rows, centres)
-        if np.array_equal(before, groups):
+        before, centres = centres, np.where(sizes > 0, sums / np.maximum(sizes, 1), centres)
+        if np.array_equal(before, centres):
             break
-    return groups
+    return centres
 
 
 def condition_number(corners: Floats) -> float:
@@ -59,9 +62,8 @@ def in_basis(rows: Floats, corners: Floats) -> Floats:
 def onto_simplex(weights: Floats, reached: Mask) -> tuple[Floats, Floats, Mask]:
     """Turn raw weights on the corners into (memberships, coordinates, unplaced).
 
-    Memberships are clipped at zero and scaled to sum to 1. Coordinates take the same scale but no
-    clipping, and are moved along (1, …, 1) to sum to 1. A node that is not `reached`, or that has
-    no weight beyond the eigensolver's error, gets the average membership.
+    Coordinates are the weights scaled to sum to 1; memberships are clipped at zero first. A node
+    that is not `reached`, or has no positive weight, gets the average membership.
     """
     k = weights.shape[1]
     memberships = np.maximum(weights, 0)
@@ -69,7 +71,8 @@ def onto_simplex(weights: Floats, reached: Mask) -> tuple[Floats, Floats, Mask]:
     unplaced = ~reached | (totals <= 1e-9)
     totals[unplaced] = 1
     memberships /= totals[:, None]
-    coordinates = weights / totals[:, None]
+    # Weights that nearly cancel would scale to infinity, so they are shifted the rest of the way.
+    coordinates = weights / np.maximum(weights @ np.ones(k), totals / 4)[:, None]
     coordinates += ((1 - coordinates @ np.ones(k)) / k)[:, None]
     if unplaced.any():
         memberships[unplaced] = coordinates[unplaced] = memberships[~unplaced].mean(axis=0)

@@ -7,9 +7,14 @@ from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 from geonmf.arrays import Floats
 from geonmf.errors import FitError
 from geonmf.networks import Network, NoiseFree
+from geonmf.threads import shared_product
 
 DENSE_NODES = 250  # up to here a full decomposition is as quick, and misses no repeated eigenvalue
-TOLERANCE = 1e-2  # far below the sampling noise of a graph's eigenvectors
+# (tolerance, spare Lanczos vectors). The first is far below the eigenvectors' sampling noise, but
+# it can return the edge of the noise in place of one of several nearly equal eigenvalues. So a
+# result that is not clear of the noise is solved again.
+PASSES = ((1e-2, 9), (1e-3, 24))
+CLEAR_OF_NOISE = 1.08
 MAX_RESTARTS = 300
 
 
@@ -69,31 +74,40 @@ def _lanczos(
     scale: Floats | None,
 ) -> tuple[Floats, Floats]:
     """ARPACK in single precision, on a matrix scaled so that no weight overflows it."""
-    unit = adjacency.data.max()
+    n, unit = adjacency.shape[0], adjacency.data.max()
     weights = np.empty(adjacency.nnz, np.float32)
     np.multiply(adjacency.data, 1 / unit, out=weights, casting="same_kind")
     matrix = csr_array((weights, adjacency.indices, adjacency.indptr), shape=adjacency.shape)
-    multiply = matrix.dot
+    factors = np.ones(n, np.float32)
     if scale is not None:
-        factors = (scale / scale.max()).astype(np.float32)
-        unit = unit * scale.max() ** 2
+        factors, unit = (scale / scale.max()).astype(np.float32), unit * scale.max() ** 2
 
-        def multiply(vector: Floats) -> Floats:
-            return factors * (matrix @ (factors * vector))
-
-    try:
-        values, vectors = eigsh(
-            LinearOperator(matrix.shape, multiply, dtype=np.float32),
-            count,
-            which="LM" if by_magnitude else "LA",
-            v0=random.standard_normal(matrix.shape[0], dtype=np.float32),
-            tol=TOLERANCE,
-            maxiter=MAX_RESTARTS,
-            rng=random,
-        )
-    except ArpackError as error:
-        raise FitError(
-            f"The eigensolver did not converge on {count} eigenvalues, which happens when the "
-            "last of them is not set apart from the rest."
-        ) from error
+    with shared_product(matrix) as multiply:
+        operator = LinearOperator((n, n), lambda x: factors * multiply(factors * x), dtype="f4")
+        for tolerance, spare in PASSES:
+            try:
+                values, vectors = eigsh(
+                    operator,
+                    count,
+                    which="LM" if by_magnitude else "LA",
+                    ncv=min(n, 2 * count + spare),
+                    tol=tolerance,
+                    maxiter=MAX_RESTARTS,
+                    rng=random,
+                )
+            except ArpackError as error:
+                raise FitError(
+                    f"The eigensolver did not converge on {count} eigenvalues, which happens when "
+                    "the last of them is not set apart from the rest."
+                ) from error
+            if np.abs(values).min() > CLEAR_OF_NOISE * _noise_edge(matrix, factors):
+                break
     return values.astype(float) * unit, vectors.astype(float)
+
+
+def _noise_edge(matrix: csr_array, factors: Floats) -> float:
+    """About where noise alone would put the largest eigenvalue: 2√(a typical row's Σ_j M_ij²)."""
+    squares = np.square(factors, dtype=float)
+    rows = np.diff(matrix.indptr) * squares
+    entry = float(matrix.data @ matrix.data) / matrix.nnz
+    return float(2 * np.sqrt(entry * (rows @ rows) / matrix.nnz))
