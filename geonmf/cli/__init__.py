@@ -32,7 +32,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command = commands.add_parser(name, help=summary, description=summary)
         if name == words[0]:  # the others' imports would only slow the start
             import_module(f"{__name__}.{name}").configure(command)
-    options = parser.parse_args(words)
+    options, unknown = parser.parse_known_args(words)
+    if unknown and options.command != "app":
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    options.passed_on = unknown
     try:
         import_module(f"{__name__}.{options.command}").run(options)
     except (ValueError, OSError) as error:

@@ -20,15 +20,18 @@ class Method:
     module: str
     label: str
     summary: str
+    assumes: tuple[str, ...] = ()  # of the model, for `diagnose` to check
 
 
+_NMF = ("assortative", "diagonal")
+_GEONMF = (*_NMF, "balanced")
 METHODS = {
-    "geonmf": Method("geonmf", "GeoNMF", "the longest embedded rows are the corners"),
-    "geonmf-split": Method("geonmf_split", "GeoNMF (split)", "the paper's Algorithm 1, on halves"),
+    "geonmf": Method("geonmf", "GeoNMF", "the longest embedded rows are the corners", _GEONMF),
+    "geonmf-split": Method("geonmf_split", "GeoNMF (split)", "the paper's Algorithm 1", _GEONMF),
     "refined": Method("refined", "Refined", "geometry for the start, then the likelihood"),
     "spacl": Method("spacl", "SPACL", "prune outlying rows, then successive projection"),
     "mixed-score": Method("mixed_score", "Mixed-SCORE", "eigenvector ratios, which cancel degrees"),
-    "symnmf": Method("symnmf", "SymNMF", "minimise ‖A − WWᵀ‖ over nonnegative W"),
+    "symnmf": Method("symnmf", "SymNMF", "minimise ‖A − WWᵀ‖ over nonnegative W", _NMF),
 }
 
 

@@ -1,0 +1,28 @@
+// Draws a Chart (chart.py) in an element, in the page's own font and text colour.
+
+function inked(chart, element) {
+  const { color, fontFamily } = getComputedStyle(element);
+  const theme = chart.layout.template.layout;
+  Object.assign(theme, { colorway: [color], font: { ...theme.font, color, family: fontFamily } });
+  return chart;
+}
+
+function draw(element, json) {
+  const { data, layout, description } = inked(JSON.parse(json), element);
+  if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false; // a finger scrolls
+  element.setAttribute("role", "img");
+  element.setAttribute("aria-label", description);
+  const size = { width: element.clientWidth, height: element.clientHeight };
+  const config = { displayModeBar: false, showTips: false, scrollZoom: false };
+  return Plotly.react(element, data, { uirevision: 1, ...layout, ...size }, config);
+}
+
+// Saves dark on white, with 2-D points as vectors, whatever the page shows.
+function save(element, json, format, filename) {
+  const { data, layout } = JSON.parse(json);
+  for (const trace of data) if (trace.type === "scattergl") trace.type = "scatter";
+  if (layout.scene) layout.scene.camera = element.layout.scene.camera;
+  const size = { width: element.clientWidth, height: element.clientHeight };
+  const figure = { data, layout: { ...layout, paper_bgcolor: "white" } };
+  return Plotly.downloadImage(figure, { format, filename, scale: format === "png" ? 3 : 1, ...size });
+}

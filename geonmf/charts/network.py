@@ -1,0 +1,73 @@
+"""A drawing of the network, or of a sample of it."""
+
+from itertools import chain, islice, zip_longest
+
+import numpy as np
+from scipy.sparse import csr_array, triu
+from scipy.sparse.csgraph import breadth_first_order
+
+from geonmf.arrays import Floats, Indices
+from geonmf.charts.chart import Chart, note
+from geonmf.charts.projection import segments
+from geonmf.charts.simplex import marks, node_traces
+from geonmf.charts.view import View, sampled_rows, sampling_remark
+
+WHOLE_NODES = 300  # a graph up to this size is drawn whole
+SAMPLE_NODES = 120
+MOST_EDGES = 2500
+
+
+def network_chart(view: View, adjacency: csr_array) -> Chart:
+    n = adjacency.shape[0]
+    rows = np.arange(n) if n <= WHOLE_NODES else _sample(view, adjacency)
+    among = adjacency[rows][:, rows]
+    points = np.zeros((n, 2))
+    points[rows] = _positions(among, view.estimate[rows])
+    ends = np.array(triu(among).nonzero())
+    shown = ends[:, sampled_rows(ends.shape[1], MOST_EDGES)]
+    line = {"color": "rgba(128,128,128,0.25)", "width": 0.7}
+    traces = [segments(*points[rows[shown]], line=line), *node_traces(view, rows, points)]
+    traces = [{**trace, "type": "scatter"} for trace in traces + marks(view, rows, points)]
+    remark = sampling_remark(len(rows), n)
+    if shown.size < ends.size:
+        remark += f" {shown.shape[1]:,} of {ends.shape[1]:,} edges are drawn."
+    layout = {
+        "xaxis": {"visible": False},
+        "yaxis": {"visible": False},
+        "showlegend": False,
+        "dragmode": "lasso",
+        "margin": {"b": 24},
+        "annotations": [note(remark or " ")],
+    }
+    return Chart(traces, layout, f"A drawing of the network's nodes and edges. {remark}")
+
+
+def _sample(view: View, adjacency: csr_array) -> Indices:
+    """Random nodes; or, where those would have few edges among them, the pure nodes' surroundings."""
+    n = adjacency.shape[0]
+    rows = view.drawn(SAMPLE_NODES)
+    if adjacency.nnz / n * len(rows) / n >= 3:
+        return rows
+    starts = [*view.fit.pure_nodes, *view.picked[:3]]
+    walks = [
+        breadth_first_order(adjacency, start, return_predecessors=False)[:SAMPLE_NODES].tolist()
+        for start in starts
+    ]
+    in_turn = dict.fromkeys(row for row in chain(*zip_longest(*walks)) if row is not None)
+    return np.union1d(list(islice(in_turn, SAMPLE_NODES)), view.picked[: SAMPLE_NODES // 2])
+
+
+def _positions(adjacency: csr_array, memberships: Floats) -> Floats:
+    """A spring layout that starts from the memberships, so that it changes little with them."""
+    import networkx as nx
+
+    n, k = memberships.shape
+    angles = np.pi / 2 + 2 * np.pi * np.arange(k) / k
+    start = memberships @ np.column_stack([np.cos(angles), np.sin(angles)])
+    start += np.random.default_rng(0).normal(0, 0.1, start.shape)
+    graph = nx.empty_graph(n)
+    graph.add_edges_from(np.transpose(triu(adjacency).nonzero()).tolist())
+    placed = nx.spring_layout(
+        graph, k=2.5 / n**0.5, pos=dict(enumerate(start)), iterations=20, method="force", seed=0
+    )
+    return np.array([placed[node] for node in range(n)])

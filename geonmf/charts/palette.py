@@ -1,0 +1,38 @@
+"""One palette for all charts: Okabe and Ito's colour-blind-safe set, then some of Paul Tol's."""
+
+import numpy as np
+
+from geonmf.arrays import Floats
+
+COLOURS = (
+    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9",
+    "#ddcc77", "#882255", "#999933", "#6f5fc6", "#44aa99", "#aa4499",
+)  # fmt: skip
+UNKNOWN = "#999999"
+HIGHLIGHT = "#ee3377"
+
+# Zero is a faint grey that lets the page show through, so these suit light and dark.
+_ZERO = "rgba(128,128,128,0.06)"
+SEQUENTIAL = [[0, "rgba(0,114,178,0.05)"], [1, "rgba(0,114,178,1)"]]
+DIVERGING = [
+    [0, "rgba(213,94,0,1)"],
+    [0.499, "rgba(213,94,0,0.06)"],
+    [0.5, _ZERO],
+    [0.501, "rgba(0,114,178,0.06)"],
+    [1, "rgba(0,114,178,1)"],
+]
+
+_CHANNELS = np.array([list(bytes.fromhex(code[1:])) for code in (*COLOURS, UNKNOWN)], dtype=float)
+
+
+def colour(slot: int) -> str:
+    """A community's colour. Past twelve they repeat."""
+    return COLOURS[slot % len(COLOURS)]
+
+
+def blend(mixtures: Floats) -> list[str]:
+    """A colour for each row: its communities' colours, in its proportions. Zeros give grey."""
+    channels = mixtures @ _CHANNELS[np.arange(mixtures.shape[1]) % len(COLOURS)]
+    channels += (1 - mixtures.sum(axis=1, keepdims=True)) * _CHANNELS[-1]
+    packed = channels.clip(0, 255).round().astype(int) @ [1 << 16, 1 << 8, 1]
+    return [f"#{code:06x}" for code in packed.tolist()]

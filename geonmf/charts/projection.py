@@ -1,0 +1,96 @@
+"""Where a simplex's corners go on the page, and the empty frame that they make."""
+
+from collections.abc import Sequence
+from itertools import combinations, pairwise
+from typing import Any
+
+import numpy as np
+
+from geonmf.arrays import Floats
+from geonmf.charts.chart import RULE, Trace
+
+TETRAHEDRON = np.array([[0, 0, 3], [-1.414, -2.449, -1], [2.828, 0, -1], [-1.414, 2.449, -1]]) / 3
+
+
+def corner_positions(k: int) -> Floats:
+    """A segment, a triangle, a tetrahedron (in three dimensions) or a regular polygon."""
+    if k == 4:
+        return TETRAHEDRON
+    if k <= 2:
+        return np.array([[-1.0, 0], [1, 0]])[:k] * (k - 1)
+    angles = np.pi / 2 + 2 * np.pi * np.arange(k) / k
+    return np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+def project(coordinates: Floats, corners: Floats) -> Floats:
+    """Points for rows of simplex coordinates. On a segment, each gets a fixed random height."""
+    points = coordinates @ corners
+    if len(corners) <= 2:
+        points[:, 1] = np.random.default_rng(0).uniform(-0.3, 0.3, len(points))
+    return points
+
+
+def at(points: Floats, **style: Any) -> Trace:
+    """A trace of markers (or as `style` has it) at points in two or three dimensions."""
+    kind = "scatter3d" if points.shape[1] == 3 else "scattergl"
+    return {"type": kind, "mode": "markers", **dict(zip("xyz", points.T, strict=False)), **style}
+
+
+def segments(starts: Floats, ends: Floats, **style: Any) -> Trace:
+    """One trace of separate straight lines."""
+    points = np.stack([starts, ends, np.full(starts.shape, np.nan)], axis=1)
+    quiet = {"mode": "lines", "hoverinfo": "skip", "showlegend": False}
+    return at(points.reshape(-1, starts.shape[1]), **{**quiet, **style})
+
+
+def outline(corners: Floats) -> Trace:
+    k = len(corners)
+    sides = combinations(range(k), 2) if 1 < k <= 4 else pairwise([*range(k), 0])
+    starts, ends = corners[np.array(list(sides)).T]
+    return segments(starts, ends, line={"color": RULE, "width": 1.5 * corners.shape[1] - 1.5})
+
+
+def frame(
+    corners: Floats, labels: Sequence[str], colours: Sequence[str], points: Floats
+) -> dict[str, Any]:
+    """A layout that names the corners. It holds still unless many points fall outside it."""
+    tags = [
+        {
+            **dict(zip("xyz", (1.17 * corner).tolist(), strict=False)),
+            "text": f"<span style='color:{colour}'>■</span> <b>{label}</b>",
+            "showarrow": False,
+            "font": {"size": 16},
+        }
+        for corner, label, colour in zip(corners, labels, colours, strict=True)
+    ]
+    if corners.shape[1] == 2 and len(corners) <= 2:
+        tags = [{**tag, "x": tag["x"] / 1.17, "y": 0.42} for tag in tags]
+    spill = np.quantile(points, [0.002, 0.998], axis=0).clip(-3, 3)
+    low = np.minimum(corners.min(axis=0) - 0.3, np.floor(spill[0] * 5) / 5)
+    high = np.maximum(corners.max(axis=0) + 0.3, np.ceil(spill[1] * 5) / 5)
+    if len(corners) <= 2:
+        low[1], high[1] = -0.5, 0.55
+    axes = {
+        f"{name}axis": {"visible": False, "range": [start, stop]}
+        for name, start, stop in zip("xyz", low.tolist(), high.tolist(), strict=False)
+    }
+    if corners.shape[1] == 3:
+        scene = {
+            "aspectmode": "manual",
+            "aspectratio": dict(zip("xyz", ((high - low) / 2).tolist(), strict=True)),
+            "camera": {"eye": {"x": 1.05, "y": -1.15, "z": 0.35}, "center": {"z": -0.08}},
+            "dragmode": "turntable",
+        }
+        return {"scene": {**axes, **scene, "annotations": tags}, "annotations": []}
+    axes["yaxis"]["scaleanchor"] = "x"
+    return {**axes, "annotations": tags, "dragmode": "lasso"}
+
+
+def box_extremes(low: Floats, high: Floats, corners: Floats) -> Floats:
+    """The outline of all memberships between `low` and `high`: their farthest, in each direction."""
+    turn = np.linspace(0, 2 * np.pi, 48, endpoint=False) + 0.01
+    directions = np.column_stack([np.cos(turn), np.sin(turn), np.sin(7 * turn)])
+    order = np.argsort(-directions[:, : corners.shape[1]] @ corners.T, axis=1)
+    room = (high - low)[order]
+    added = np.clip(1 - low.sum() - (room.cumsum(axis=1) - room), 0, room)
+    return (low + np.take_along_axis(added, np.argsort(order, axis=1), axis=1)) @ corners

@@ -1,0 +1,114 @@
+"""The simplex: each node at its estimated coordinates, unclipped."""
+
+from typing import Any
+
+import numpy as np
+
+from geonmf.arrays import Floats, Indices
+from geonmf.charts.chart import RULE, Chart, Trace, note
+from geonmf.charts.palette import HIGHLIGHT, UNKNOWN, blend, colour
+from geonmf.charts.projection import at, box_extremes, corner_positions, frame, outline, project
+from geonmf.charts.view import View, sampling_remark
+
+MOST_REGIONS = 5  # picked nodes whose uncertainty is drawn
+LEVEL = 0.9
+
+
+def simplex_chart(view: View, pair: tuple[int, int] | None = None) -> Chart:
+    """All communities, or a triangle of the fitted communities in `pair` against the rest."""
+    fit = view.fit
+    labels, colours = view.labels, [colour(slot) for slot in view.slots]
+    corners = anchors = corner_positions(fit.k)
+    remark = {1: "", 2: "Height only spreads the points out.", 3: "", 4: "Drag to turn."}.get(
+        fit.k, "A lossy view: different mixtures can land on one spot."
+    )
+    if pair:
+        corners, remark = corner_positions(3), ""
+        anchors = np.tile(corners[0], (fit.k, 1))
+        anchors[list(pair)] = corners[1:]
+        labels = ["the rest", *(labels[a] for a in pair)]
+        colours = [UNKNOWN, *(colours[a] for a in pair)]
+
+    points, rows = project(fit.coordinates, anchors), view.drawn()
+    traces = [*node_traces(view, rows, points), outline(corners)]
+    traces += _uncertainty(view, anchors, points) + marks(view, rows, points)
+    layout = frame(corners, labels, colours, points[rows])
+    remark = " ".join(filter(None, [remark, sampling_remark(len(rows), len(points))]))
+    layout["annotations"].append(note(remark.replace(". ", ".<br>") or " ", yanchor="bottom"))
+    layout["legend"] = {"itemsizing": "constant", "font": {"size": 13}}
+    return Chart(traces, layout, f"{len(rows):,} nodes on the simplex of {fit.k} communities")
+
+
+def node_traces(view: View, rows: Indices, points: Floats) -> list[Trace]:
+    """The nodes as dots in their mixtures' colours, with the method's candidates as diamonds."""
+    flat = points.shape[1] == 2
+    size = (9 if len(rows) < 400 else 6) * (1 if flat else 0.6)
+    faded = 0.25 if len(view.picked) > MOST_REGIONS else 0.85
+    is_candidate = np.isin(rows, view.fit.candidates)
+    diamond = {"symbol": "diamond", "line": {"color": RULE, "width": 1 if flat else 0}}
+    return [
+        at(
+            points[part],
+            name=name,
+            showlegend=bool(shape),
+            marker={"color": blend(view.mixtures[part]), "size": size, "opacity": faded, **shape},
+            **view.hover(part),
+        )
+        for part, name, shape in (
+            (rows[~is_candidate], "Nodes", {}),
+            (rows[is_candidate], "Candidates", diamond),
+        )
+    ]
+
+
+def marks(view: View, rows: Indices, points: Floats) -> list[Trace]:
+    """The truly pure, the chosen and the picked nodes, each with a shape of its own."""
+    flat = points.shape[1] == 2
+    picked = np.intersect1d(view.picked, rows)
+    ring = {"color": HIGHLIGHT, "width": 1.5}
+    kinds: list[tuple[str, Indices, dict[str, Any]]] = [
+        (
+            "Picked",
+            picked,
+            {"size": 9, "color": blend(view.mixtures[picked]), "line": ring, "opacity": 1},
+        ),
+        (
+            "Truly pure",
+            np.intersect1d(view.planted, rows),
+            {"symbol": "square-open", "size": 14, "line": {"width": 2.5}},
+        ),
+        (
+            "Chosen as pure",
+            view.fit.pure_nodes,
+            {"symbol": "star" if flat else "cross", "size": 19, "color": HIGHLIGHT},
+        ),
+    ]
+    return [
+        at(
+            points[part],
+            name=name,
+            marker={**marker, "size": marker["size"] * (1 if flat else 0.7)},
+            **view.hover(part),
+        )
+        for name, part, marker in kinds
+        if len(part)
+    ]
+
+
+def _uncertainty(view: View, anchors: Floats, points: Floats) -> list[Trace]:
+    """Around each picked node, the memberships that its intervals allow."""
+    if not (view.fit.has_intervals and 0 < len(view.picked) <= MOST_REGIONS):
+        return []
+    traces = []
+    bounds = view.fit.intervals(LEVEL, rows=view.picked)
+    for row, low, high in zip(view.picked, *bounds, strict=True):
+        region = box_extremes(low, high, anchors)
+        region[:, 1] += points[row, 1] if len(anchors) <= 2 else 0
+        style = {"name": f"{LEVEL:.0%} intervals", "showlegend": not traces, "hoverinfo": "skip"}
+        if region.shape[1] == 3:
+            solid = {"type": "mesh3d", "alphahull": 0, "color": HIGHLIGHT, "opacity": 0.3}
+            traces.append({**dict(zip("xyz", region.T, strict=True)), **solid, **style})
+        else:
+            closed = np.vstack([region, region[:1]])
+            traces.append(at(closed, mode="lines", line={"color": HIGHLIGHT, "width": 3}, **style))
+    return traces

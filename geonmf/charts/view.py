@@ -1,0 +1,125 @@
+"""A fit as the charts see it: with names, colours, the truth if known, and the picked nodes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from geonmf.arrays import Floats, Indices
+from geonmf.charts.chart import Trace, plain
+from geonmf.matching import widened
+from geonmf.result import Fit
+from geonmf.run import Run
+
+MOST_NODES = 2500  # drawn in one chart; more would only be slower
+
+
+def no_rows() -> Indices:
+    return np.zeros(0, dtype=int)
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """A community's slot fixes its colour and label, and is its column in `truth` and `tint`."""
+
+    fit: Fit
+    slots: Sequence[int] = ()  # of each fitted community; by default 0, 1, 2, …
+    names: Sequence[str] = ()  # by slot; by default "1", "2", "3", …
+    truth: Floats | None = None
+    tint: Floats | None = None  # what colours the nodes; by default the truth, else the estimate
+    planted: Indices = field(default_factory=no_rows)
+    picked: Indices = field(default_factory=no_rows)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "slots", list(self.slots) or list(range(self.fit.k)))
+
+    @cached_property
+    def width(self) -> int:
+        return max(max(self.slots) + 1, 0 if self.truth is None else self.truth.shape[1])
+
+    def name(self, slot: int) -> str:
+        return self.names[slot] if slot < len(self.names) else str(slot + 1)
+
+    def label(self, slot: int) -> str:
+        """The name, safe to put in a chart."""
+        return plain(self.name(slot))
+
+    @property
+    def labels(self) -> list[str]:
+        """Of the fitted communities."""
+        return [self.label(slot) for slot in self.slots]
+
+    @cached_property
+    def estimate(self) -> Floats:
+        """Θ̂ with each community in its slot's column."""
+        placed = np.zeros((len(self.fit.memberships), self.width))
+        placed[:, self.slots] = self.fit.memberships
+        return placed
+
+    @cached_property
+    def reference(self) -> Floats:
+        """The truth if it is known, else the estimate, in the same columns."""
+        return self.estimate if self.truth is None else widened(self.truth, self.width)
+
+    @property
+    def mixtures(self) -> Floats:
+        return self.reference if self.tint is None else self.tint
+
+    @cached_property
+    def order(self) -> Indices:
+        return node_order(self.reference)
+
+    def drawn(self, most: int = MOST_NODES) -> Indices:
+        """Rising rows: all, or a fixed random sample with the pure and picked nodes added."""
+        special = [self.fit.pure_nodes, self.planted[: most // 10], self.picked[: most // 2]]
+        return np.unique(np.concatenate([sampled_rows(len(self.fit.memberships), most), *special]))
+
+    def hover(self, rows: Indices) -> Trace:
+        """What makes points for these rows clickable, and shows their memberships."""
+        template, columns = "<b>%{text}</b>", [self.fit.memberships[rows]]
+        if self.truth is None:
+            for a, label in enumerate(self.labels):
+                template += f"<br>{label}: %{{customdata[{a}]:.2f}}"
+        else:
+            columns = [self.reference[rows], self.estimate[rows]]
+            for start, title in ((0, "true"), (self.width, "estimated")):
+                cells = (f"%{{customdata[{start + a}]:.2f}}" for a in range(self.width))
+                template += f"<br>{'  '.join(cells)}  {title}"
+        ids, nodes = rows.tolist(), self.fit.nodes
+        numbered = isinstance(nodes, range)
+        return {
+            "meta": {"ids": ids},
+            "text": [f"node {row}" if numbered else plain(nodes[row]) for row in ids],
+            "customdata": np.hstack(columns),
+            "hovertemplate": template + "<extra></extra>",
+        }
+
+
+def view_of(run: Run, picked: Indices | None = None) -> View:
+    """The view of a simulated run that has a fit."""
+    assert run.fit is not None, run.failure
+    truth = run.sample.memberships
+    return View(
+        run.fit,
+        run.slots,
+        truth=truth,
+        planted=np.arange(run.sample.pure * truth.shape[1]),
+        picked=no_rows() if picked is None else picked[picked < len(truth)],
+    )
+
+
+def node_order(memberships: Floats) -> Indices:
+    """Rows by their main community, and purest first within it."""
+    return np.argsort(2 * memberships.argmax(axis=1) - memberships.max(axis=1), kind="stable")
+
+
+def sampled_rows(n: int, most: int = MOST_NODES) -> Indices:
+    """All n rows, or the same random `most` of them every time, in rising order."""
+    if n <= most:
+        return np.arange(n)
+    return np.sort(np.random.default_rng(0).choice(n, most, replace=False))
+
+
+def sampling_remark(shown: int, n: int) -> str:
+    return f"A sample of {shown:,} of the {n:,} nodes is drawn." if shown < n else ""

@@ -1,0 +1,1 @@
+"""Widgets, session state and shared panels: the only part of the package that uses Streamlit."""

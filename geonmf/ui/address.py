@@ -1,0 +1,82 @@
+"""The URL and the session agree on the state: the shared settings, and each page's own values."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import streamlit as st
+
+from geonmf.settings import CONTROLS, DEFAULTS, Settings, from_query
+
+
+@dataclass
+class _Address:
+    settings: Settings = DEFAULTS
+    problems: list[str] = field(default_factory=list)
+    page: str | None = None
+    shows_settings: bool = False
+    values: dict[str | None, dict[str, str]] = field(default_factory=dict)  # by page
+    # What we have put in the URL, oldest first. The browser may still echo any of them.
+    published: list[dict[str, str]] = field(default_factory=list)
+
+
+def _address() -> _Address:
+    return st.session_state.setdefault("address", _Address())
+
+
+def arrive(page: str, shows_settings: bool) -> None:
+    """Take up the URL if the visitor followed a link; otherwise write the state into it."""
+    address, query = _address(), st.query_params.to_dict()
+    if page != address.page:
+        address.page, address.shows_settings = page, shows_settings
+        address.published, address.problems = [], []
+    if query in address.published:
+        del address.published[: address.published.index(query)]
+    elif query:
+        shared = query.keys() & CONTROLS if shows_settings else set()
+        if shared:
+            address.settings, address.problems = from_query(query)
+        address.values[page] = {name: query[name] for name in query if name not in shared}
+        address.published = [query]
+    _publish()
+
+
+def settings() -> Settings:
+    """The visitor's simulation, which follows them from page to page."""
+    return _address().settings
+
+
+def problems() -> list[str]:
+    """What was wrong with the settings in the link that the visitor followed."""
+    return _address().problems
+
+
+def change_settings(changes: dict[str, Any]) -> None:
+    """For a widget's callback."""
+    use_settings(replace(settings(), **changes))
+
+
+def use_settings(chosen: Settings) -> None:
+    address = _address()
+    address.settings, address.problems = chosen, []
+
+
+def page_values() -> dict[str, str]:
+    """This page's own URL parameters. They come from the visitor, so check them."""
+    address = _address()
+    return address.values.setdefault(address.page, {})
+
+
+def change_page_values(changes: dict[str, Any]) -> None:
+    """Set this page's own URL parameters, in a widget's callback. None removes one."""
+    address = _address()
+    merged = {**page_values(), **changes}
+    address.values[address.page] = {n: str(v) for n, v in merged.items() if v is not None}
+
+
+def _publish() -> None:
+    address = _address()
+    query = {**page_values(), **(address.settings.to_query() if address.shows_settings else {})}
+    if query != st.query_params.to_dict():
+        st.query_params.from_dict(query)
+    if address.published[-1:] != [query]:
+        address.published = [*address.published[-20:], query]

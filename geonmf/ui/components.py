@@ -1,0 +1,106 @@
+"""The three small browser components: charts that redraw in place, live sliders, and a signal.
+
+`st.plotly_chart` remounts on every change, which blinks and resets the camera, and `st.slider`
+reports only on release.
+"""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from importlib.resources import files
+from time import monotonic_ns
+from typing import Any
+
+import streamlit as st
+
+from geonmf.charts.chart import DRAW_SCRIPT, Chart
+
+PLOTLY_URL = f"plotly-{version('plotly')}.min.js"
+
+
+def glue(name: str) -> str:
+    return (files(__package__) / "glue" / name).read_text(encoding="utf-8")
+
+
+_chart = st.components.v2.component(
+    "geonmf_chart",
+    html='<div class="chart"><div></div><menu>'
+    '<button value="svg" aria-label="Save the chart as SVG">SVG</button> '
+    '<button value="png" aria-label="Save the chart as PNG">PNG</button></menu></div>',
+    js=f"const PLOTLY_URL = {json.dumps(PLOTLY_URL)};\n"
+    + DRAW_SCRIPT.read_text(encoding="utf-8")
+    + glue("chart.js"),
+    isolate_styles=False,
+)
+_sliders = st.components.v2.component(
+    "geonmf_sliders",
+    html='<div class="sliders"><template><label><span></span><output aria-hidden="true"></output>'
+    '<input type="range" min="0" step="1"><small></small></label></template></div>',
+    js=glue("sliders.js"),
+    isolate_styles=False,
+)
+_ran = st.components.v2.component("geonmf_ran", js=glue("page.js"), isolate_styles=False)
+
+
+def chart(
+    key: str,
+    make: Chart | Callable[[], Chart],
+    height: int = 400,
+    on_pick: Callable[[list[Any]], None] | None = None,
+) -> None:
+    """Show a chart. Given as a function, it is only made while it is on screen.
+
+    `on_pick` gets the ids of the points clicked or lassoed, or none after a double click.
+    """
+    visible = st.session_state.get(key, {}).get("visible", True)
+    shown = make if isinstance(make, Chart) else make() if visible else None
+
+    def picked() -> None:
+        if on_pick:
+            on_pick(st.session_state[key]["picked"])
+
+    _chart(
+        key=key,
+        data={
+            "json": shown and shown.to_json(),
+            "lazy": callable(make),
+            "height": height,
+            "name": f"geonmf-{key}",
+        },
+        on_visible_change=lambda: None,
+        on_picked_change=picked,
+    )
+
+
+@dataclass(frozen=True)
+class Slider:
+    name: str
+    label: str
+    value: float | None
+    stops: Sequence[float | None]  # the value joins them if it is not one
+    help: str
+    caption: str = ""
+    unset: str = ""  # how None reads
+
+    def _as_data(self) -> dict[str, Any]:
+        stops = sorted({*self.stops, self.value}, key=lambda stop: (stop is not None, stop))
+        texts = [self.unset if stop is None else f"{stop:,.6g}" for stop in stops]
+        return {**vars(self), "stops": stops, "texts": texts, "position": stops.index(self.value)}
+
+
+def sliders(key: str, rows: Sequence[Slider], on_move: Callable[[dict[str, Any]], None]) -> None:
+    """Show sliders. `on_move` gets the new values by name, before the page runs again."""
+
+    def moved() -> None:
+        values = st.session_state[key]["moved"]["values"]
+        on_move({row.name: values[row.name] for row in rows if row.name in values})
+
+    turn = (st.session_state.get(key, {}).get("moved") or {}).get("turn", 0)
+    data = {"turn": turn, "sliders": [row._as_data() for row in rows]}
+    _sliders(key=key, data=data, on_moved_change=moved)
+
+
+def signal_ran() -> None:
+    """Tell the sliders that this run's charts have all been sent."""
+    _ran(key="ran", data=str(monotonic_ns()))

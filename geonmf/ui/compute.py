@@ -1,0 +1,114 @@
+"""Results kept between runs, and the limits that let many visitors share one server."""
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from threading import Lock
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from geonmf.errors import InputError
+from geonmf.model import Sample
+from geonmf.run import Run, draw, run
+from geonmf.settings import DEFAULTS, Settings
+from geonmf.ui.shell import give_way
+
+MAX_NODES = 100_000
+MAX_EDGES = 5_000_000
+MAX_COMMUNITIES = 24
+LARGE_EDGES = 600_000
+
+Result = TypeVar("Result")
+_large_work = Lock()
+
+
+def remembered(name: str, key: Hashable, make: Callable[[], Result]) -> Result:
+    """`make()`, kept for this visitor alone until `name` is asked for with another key."""
+    kept = st.session_state.setdefault("remembered", {})
+    entry = kept.get(name)
+    if entry is None or entry[0] != key:
+        kept[name] = entry = (key, make())
+    return entry[1]
+
+
+def known(name: str, key: Hashable) -> Any:
+    """What `remembered` would return without working, or None."""
+    kept_key, value = st.session_state.get("remembered", {}).get(name, (None, None))
+    return value if kept_key == key else None
+
+
+@contextmanager
+def in_turn(large: bool = True) -> Iterator[None]:
+    """Large jobs run one at a time, which leaves the other visitors a core and some memory."""
+    if not large:
+        yield
+        return
+    while not _large_work.acquire(timeout=0.1):
+        give_way()
+    try:
+        yield
+    finally:
+        _large_work.release()
+
+
+def check_size(settings: Settings) -> None:
+    """Raise InputError, before any work, for settings that the app will not draw."""
+    k = max(settings.k, settings.fitted_k or 0)
+    for asked, limit, what, advice in (
+        (settings.n, MAX_NODES, "nodes", "Lower n"),
+        (k, MAX_COMMUNITIES, "communities", "Lower K"),
+        (settings.expected_edges, MAX_EDGES, "edges", "Lower n or ρ"),
+    ):
+        if asked > limit:
+            raise InputError(
+                f"These settings ask for {asked:,.0f} {what}, and the app's limit is {limit:,}. "
+                f"{advice}, or use the Python library."
+            )
+    if settings.k * max(settings.pure, 1) > settings.n:
+        raise InputError(
+            f"{settings.n:,} nodes are too few for K = {settings.k} with {settings.pure:,} pure "
+            "nodes in each community. Raise n, or lower K or the planted pure nodes."
+        )
+
+
+def graph_settings(settings: Settings) -> Settings:
+    """The settings without those that leave the graph as it is."""
+    return replace(settings, method=DEFAULTS.method, rival=None, fitted_k=None, noise_free=False)
+
+
+def is_large(settings: Settings) -> bool:
+    return settings.expected_edges + 10 * settings.n > LARGE_EDGES
+
+
+def sample_for(settings: Settings, name: str = "main") -> Sample:
+    """The graph of these settings. Raises InputError past the app's limits."""
+    check_size(settings)
+    graph = graph_settings(settings)
+    if is_large(settings):
+        return _large_sample(graph)
+    return remembered(f"{name} sample", graph, lambda: draw(graph))
+
+
+def run_for(settings: Settings, name: str = "main") -> Run:
+    """The run of these settings. For each `name`, a visitor keeps a graph and its fits."""
+    settings, sample = replace(settings, rival=None), sample_for(settings, name)
+    if is_large(settings):
+        return _large_run(settings, sample)
+    runs: dict[Settings, Run] = remembered(f"{name} runs", graph_settings(settings), dict)
+    if settings not in runs:
+        runs[settings] = run(settings, sample)
+    return runs[settings]
+
+
+# Large graphs are kept for all visitors together, so that their memory has a bound.
+@st.cache_resource(max_entries=2, ttl=300, show_spinner=False)
+def _large_sample(settings: Settings) -> Sample:
+    with in_turn():
+        return draw(settings)
+
+
+@st.cache_resource(max_entries=3, ttl=300, show_spinner=False)
+def _large_run(settings: Settings, _sample: Sample) -> Run:
+    with in_turn():
+        return run(settings, _sample)

@@ -1,0 +1,87 @@
+"""Widgets for the rows of the table of controls."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from geonmf.methods import METHODS
+from geonmf.settings import CONTROLS, Settings
+from geonmf.ui import address
+from geonmf.ui.components import Slider, sliders
+from geonmf.ui.text import warn
+
+MAIN = [name for name, control in CONTROLS.items() if control.main]
+
+
+def controls_and_body() -> tuple[DeltaGenerator, DeltaGenerator]:
+    """A narrow column that stays in view, and the rest of the page. On a phone they stack."""
+    side, body = st.columns([1, 4], gap="medium")
+    return side.container(key="controls"), body
+
+
+def simulation_controls() -> Settings:
+    """The main sliders, with the other controls folded away. Returns the visitor's settings."""
+    settings = address.settings()
+    for problem in address.problems():
+        warn(f"In the link: {problem}")
+    setting_sliders("main_sliders", settings, MAIN, address.change_settings)
+    with st.expander("More controls"):
+        folded = [name for name in CONTROLS if name not in MAIN]
+        for name in folded:
+            if not CONTROLS[name].stops:
+                setting_widget(name, settings, address.change_settings)
+        with_stops = [name for name in folded if CONTROLS[name].stops]
+        setting_sliders("more_sliders", settings, with_stops, address.change_settings)
+    return settings
+
+
+def setting_sliders(
+    key: str, settings: Settings, names: Iterable[str], on_move: Callable[[dict[str, Any]], None]
+) -> None:
+    sliders(key, [setting_slider(name, settings) for name in names], on_move)
+
+
+def setting_slider(name: str, settings: Settings) -> Slider:
+    control = CONTROLS[name]
+    stops: Sequence[float | None] = [None, *control.stops] if control.unset else control.stops
+    slider = Slider(name, control.label, getattr(settings, name), stops, control.help)
+    captions = {
+        "k": "",
+        "rho": f"mean degree {settings.mean_degree:,.{1 if settings.mean_degree < 100 else 0}f}",
+        "alpha": f"α₀ = Kα = {settings.k * settings.alpha:.3g}",
+        "n": f"about {float(f'{settings.expected_edges:.2g}'):,.0f} edges",
+    }
+    return replace(slider, caption=captions.get(name, control.help), unset=control.unset)
+
+
+def setting_widget(
+    name: str, settings: Settings, on_change: Callable[[dict[str, Any]], None]
+) -> None:
+    """The widget of a control that has no slider."""
+    control, value = CONTROLS[name], getattr(settings, name)
+    shared = bound(name, value, lambda new: on_change({name: new})) | {"help": control.help}
+    if control.kind == "method":
+        options = [None, *METHODS] if control.unset else list(METHODS)
+        labels = {None: control.unset} | {key: method.label for key, method in METHODS.items()}
+        st.selectbox(
+            control.label, options, format_func=labels.get, placeholder=control.unset, **shared
+        )
+    elif control.kind == "switch":
+        st.toggle(control.label, **shared)
+    else:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            st.number_input(control.label, int(control.low), int(control.high), **shared)
+            if name == "seed":
+                following = {name: (value + 1) % (int(control.high) + 1)}
+                st.button("New draw", on_click=on_change, args=(following,))
+
+
+def bound(name: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
+    """Arguments that make a Streamlit widget show `value`, and report a change to `on_change`."""
+    key = f"widget_{name}"
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}

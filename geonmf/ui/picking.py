@@ -1,0 +1,31 @@
+"""The nodes that the visitor has picked, which every chart of a page marks."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from geonmf.arrays import Indices
+
+
+@dataclass(frozen=True)
+class Picking:
+    """Charts that share a `name` share their picked nodes."""
+
+    name: str
+
+    def rows(self, n: int) -> Indices:
+        ids = st.session_state.get(f"picked {self.name}", ())
+        return np.unique(np.array([row for row in ids if 0 <= row < n], dtype=int))
+
+    def pick(self, ids: list[Any]) -> None:
+        st.session_state[f"picked {self.name}"] = [row for row in ids if isinstance(row, int)]
+
+    def show_status(self, n: int) -> None:
+        """A hint on how to pick, or a button that clears the pick."""
+        if count := len(self.rows(n)):
+            label = f"Clear the {count:,} picked nodes" if count > 1 else "Clear the picked node"
+            st.button(label, on_click=self.pick, args=([],))
+        else:
+            st.caption("Click a point, or draw a loop around some, to find them in every chart.")

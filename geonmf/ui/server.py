@@ -1,0 +1,17 @@
+"""What the web server does besides Streamlit: serve Plotly's script, and warm the methods."""
+
+from starlette.requests import Request
+from starlette.responses import FileResponse
+from starlette.routing import Route
+
+from geonmf.charts.chart import PLOTLY_SCRIPT
+from geonmf.ui.components import PLOTLY_URL
+
+
+def _plotly_script(_: Request) -> FileResponse:
+    headers = {"Cache-Control": "public, max-age=31536000, immutable"}
+    return FileResponse(str(PLOTLY_SCRIPT), headers=headers, media_type="text/javascript")
+
+
+# The page asks by a relative address, which works under any base path.
+ROUTES = [Route("/{base:path}" + PLOTLY_URL, _plotly_script)]

@@ -1,0 +1,38 @@
+"""What surrounds every page: its styles, its URL, and the work that waits until it is drawn."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from geonmf.ui import address
+from geonmf.ui.components import glue, signal_ran
+
+PAUSE_SECONDS = 0.25  # a drag sends its next value within this time
+_STYLE = f"<style>{glue('page.css')}</style>"
+
+
+def show(page: Any, shows_settings: bool) -> None:
+    """Run a page that `st.navigation` chose."""
+    st.html(_STYLE)
+    address.arrive(page.url_path, shows_settings)
+    st.session_state["afterwards"] = waiting = []
+    with st.container():
+        page.run()
+    signal_ran()
+    if waiting:
+        time.sleep(PAUSE_SECONDS)
+    for work in waiting:
+        give_way()
+        work()
+
+
+def afterwards(work: Callable[[], object]) -> None:
+    """Do slow work once the page is drawn and the sliders rest. It should fill an `st.empty`."""
+    st.session_state["afterwards"].append(work)
+
+
+def give_way() -> None:
+    """End this run here if a newer one has begun: Streamlit checks at each use of the state."""
+    st.session_state.get("afterwards")

@@ -1,0 +1,24 @@
+"""Text from visitors, files and links stays text in Markdown."""
+
+import re
+
+import streamlit as st
+
+
+def escaped(text: object) -> str:
+    """Markdown that shows `text` as it is.
+
+    Streamlit finds links, emoji and icons after it has undone escapes, so an invisible word joiner
+    also breaks up whatever would start one.
+    """
+    inert = re.sub(r"(:(?=\S)|@|(?<=www))", "\\1\u2060", " ".join(str(text).split()), flags=re.I)
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", inert)
+
+
+def warn(message: object) -> None:
+    st.warning(escaped(message))
+
+
+def figure(value: float) -> str:
+    """An error to three decimals, or as a power of ten when that would hide it."""
+    return f"{value:.3f}" if value >= 0.0005 or value == 0 else f"{value:.0e}"

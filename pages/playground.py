@@ -1,0 +1,31 @@
+from dataclasses import replace
+
+import streamlit as st
+
+from geonmf import METHODS, InputError
+from geonmf.ui.compute import run_for
+from geonmf.ui.controls import controls_and_body, simulation_controls
+from geonmf.ui.panels import PICKING, detail_panels, recovery_panels
+from geonmf.ui.text import warn
+
+side, body = controls_and_body()
+with side:
+    st.subheader("GeoNMF Playground", anchor=False)
+    settings = simulation_controls()
+    PICKING.show_status(settings.n)
+
+with body:
+    try:
+        run = run_for(settings)
+    except InputError as error:
+        warn(error)
+    else:
+        if settings.rival is None:
+            recovery_panels(run)
+        else:
+            runs = {"main": run, "rival": run_for(replace(settings, method=settings.rival))}
+            for column, (name, each) in zip(st.columns(2), runs.items(), strict=True):
+                with column:
+                    st.subheader(METHODS[each.settings.method].label, anchor=False)
+                    recovery_panels(each, name, side_by_side=False)
+        detail_panels(run)
