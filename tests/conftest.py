@@ -17,3 +17,10 @@ def reference(request):
     if folder is None or not folder.is_dir():
         pytest.skip("needs --reference=FOLDER")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def pages_run_through_the_app(monkeypatch):
+    """As on the real server. Left alone, AppTest runs a file in pages/ without app.py."""
+    target = "streamlit.runtime.pages_manager.PagesManager.is_pages_directory_enabled"
+    monkeypatch.setattr(target, False)
