@@ -62,6 +62,8 @@ def from_edges(
         notes.append(f"Repeated edges {merged}: {repeats:,}.")
     if weights is None:
         matrix.data[:] = 1
+    elif zeros := np.count_nonzero(matrix.data == 0):
+        notes.append(f"Edges of weight 0 left out: {zeros:,}.")
     graph = _tidied(matrix, nodes, bool(matrix.diagonal().any()), listed=True)
     return replace(graph, notes=(*notes, *graph.notes), attributes=attributes or {})
 

@@ -1,0 +1,1 @@
+"""Graphs and known groups in from files, and results out to them."""

@@ -1,0 +1,285 @@
+"""The program that `isolation.py` starts: a file on stdin, a line of JSON and bytes on stdout.
+
+It imports only the one library that a format needs, and nothing of geonmf, so it starts quickly.
+"""
+
+import csv
+import io
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+from xml.parsers import expat
+
+Description = dict[str, Any]
+Parsed = tuple[Description, bytes]
+
+
+class Refusal(Exception):
+    """Carries the whole description of why a file is not read."""
+
+
+def refusal(message: str) -> Refusal:
+    return Refusal({"error": message})
+
+
+@dataclass(frozen=True)
+class Request:
+    kind: str
+    part: str | None  # a workbook's sheet, or a matrix among several
+    limits: Mapping[str, int]
+
+    def check(self, limit: str, count: int) -> None:
+        if count > self.limits[limit]:
+            raise Refusal({"limit": limit, "count": count})
+
+    def check_part(self, names: Sequence[str]) -> None:
+        if self.part is not None and self.part not in names:
+            raise refusal(f"The file has no part {self.part!r}; it has {', '.join(names)[:200]}.")
+
+
+def by_igraph(request: Request) -> Parsed:
+    """GML and Pajek, some of which networkx misreads or rejects."""
+    import igraph
+
+    if request.kind == "GML":
+        graph = igraph.Graph.Read_GML(sys.stdin.buffer)
+        ids = graph.vs["id"] if graph.vcount() else []
+    else:
+        graph = igraph.Graph.Read_Pajek(sys.stdin.buffer)
+        ids = range(1, graph.vcount() + 1)
+    request.check("nodes", graph.vcount())
+    request.check("edges", graph.ecount())
+
+    def restored(value: Any) -> Any:  # igraph leaves &#233; as it is, and marks gaps with ""
+        if isinstance(value, str):
+            return re.sub(r"&#(\d{1,6});", lambda code: chr(int(code[1])), value) or None
+        return value
+
+    return {
+        "format": request.kind,
+        "directed": graph.is_directed(),
+        "ids": list(ids),
+        "nodes": {key: list(map(restored, graph.vs[key])) for key in graph.vs.attributes()},
+        "ends": graph.get_edgelist(),
+        "edges": {key: graph.es[key] for key in graph.es.attributes()},
+    }, b""
+
+
+def by_networkx(request: Request) -> Parsed:
+    """GraphML and GEXF."""
+    import networkx as nx
+
+    data = sys.stdin.buffer.read()
+    root = _xml_root(data)
+    if root == "graphml":
+        graph = nx.read_graphml(io.BytesIO(data), force_multigraph=True)
+    elif root == "gexf":
+        graph = nx.read_gexf(io.BytesIO(data))
+    else:
+        raise refusal(f"This is a web page or other XML (<{root[:40]}>), not GraphML or GEXF.")
+    position = {node: row for row, node in enumerate(graph)}
+    edges = list(graph.edges(data=True))
+    return {
+        "format": "GraphML" if root == "graphml" else "GEXF",
+        "directed": graph.is_directed(),
+        "ids": list(graph),
+        "nodes": _columns([row for _, row in graph.nodes(data=True)], graph.graph["node_default"]),
+        "ends": [(position[u], position[v]) for u, v, _ in edges],
+        "edges": _columns([row for _, _, row in edges], graph.graph.get("edge_default", {})),
+    }, b""
+
+
+def _xml_root(data: bytes) -> str:
+    """The root's tag. Declarations before it are refused, since they can expand without end."""
+
+    def doctype(name: str, system: object, public: object, has_declarations: int) -> None:
+        if has_declarations:
+            raise refusal("This XML file declares entities or a DTD, which is not allowed.")
+        if name.lower() == "html":
+            raise StopIteration("html")
+
+    def element(tag: str, attributes: object) -> None:
+        raise StopIteration(tag.rpartition(":")[2])
+
+    parser = expat.ParserCreate()
+    parser.StartDoctypeDeclHandler, parser.StartElementHandler = doctype, element
+    try:
+        parser.Parse(re.sub(rb"(?i)^\s*<!doctype", b"<!DOCTYPE", data, count=1), True)
+    except StopIteration as found:
+        return str(found.value)
+    return ""
+
+
+def _columns(rows: Sequence[Mapping[str, Any]], defaults: Mapping[str, Any]) -> Description:
+    keys = dict.fromkeys([*(key for row in rows for key in row), *defaults])
+    return {key: [row.get(key, defaults.get(key)) for row in rows] for key in keys}
+
+
+def node_link(request: Request) -> Parsed:
+    """JSON as networkx, D3, Cytoscape or Graphology write it."""
+    document = json.load(sys.stdin.buffer)
+    document = {"links": document} if isinstance(document, list) else document
+    document = document.get("elements", document)
+    links = document.get("links", document.get("edges"))
+    if not isinstance(links, list):
+        raise refusal('This JSON has no list called "links" or "edges", so it is not node-link.')
+
+    def flat(item: Any, keys: Iterable[str]) -> Description:
+        if not isinstance(item, dict):
+            return dict(zip(keys, item if isinstance(item, list) else [item], strict=False))
+        inner = item.get("data", item.get("attributes"))
+        return {**item, **inner} if isinstance(inner, dict) else item
+
+    nodes = _columns([flat(node, ["id"]) for node in document.get("nodes", [])], {})
+    links = [flat(link, ["source", "target", "weight"]) for link in links]
+    ends = [[link.get("source", link.get("from")), link.get("target", link.get("to"))]
+            for link in links]  # fmt: skip
+    # A key that is absent takes the default weight, but a null is a missing value.
+    links = [{key: "null" if x is None else x for key, x in link.items()} for link in links]
+    return {
+        "format": "node-link JSON",
+        "directed": document.get("directed") is True,
+        "nodes": nodes,
+        "links": ends,
+        "edges": _columns(links, {}),
+    }, b""
+
+
+def workbook(request: Request) -> Parsed:
+    """Each sheet as CSV text, so that it is read by the rules for any other table."""
+    from python_calamine import CalamineWorkbook
+
+    book = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
+    request.check_part(book.sheet_names)
+    sheets, size = {}, 0
+    for name in book.sheet_names if request.part is None else [request.part]:
+        text = io.StringIO()
+        writer = csv.writer(text)
+        for row in book.get_sheet_by_name(name).to_python(skip_empty_area=False):
+            size += writer.writerow(int(x) if type(x) is float and x % 1 == 0 else x for x in row)
+            request.check("unpacked_bytes", size)
+        sheets[name] = text.getvalue()
+    return {"sheets": sheets}, b""
+
+
+def matrices(request: Request) -> Parsed:
+    """The one square matrix as records, and whatever else has a value for each of its rows."""
+    import numpy as np
+    from scipy.sparse import coo_array, issparse
+
+    read = {"Matrix Market": _matrix_market, "MATLAB": _matlab, "npz": _npz}[request.kind]
+    found = read(io.BytesIO(sys.stdin.buffer.read()), request)
+    square = [
+        name
+        for name, x in found.items()
+        if x.ndim == 2 and x.shape[0] == x.shape[1] > 1 and x.dtype.kind in "biuf"
+    ]
+    request.check_part(square)
+    usual = [name for name in square if re.search(r"(?i)(^|\.)(a|w|adj\w*|net\w*)$", name)]
+    chosen = [request.part] if request.part is not None else usual or square
+    if not chosen:
+        shapes = ", ".join(f"{name} {x.shape} {x.dtype}" for name, x in found.items())
+        raise refusal(f"The file has no square matrix of real numbers: it has {shapes[:200]}.")
+    if len(chosen) > 1:
+        raise refusal(f"The file has several matrices; choose a part: {', '.join(chosen)[:200]}.")
+    matrix = found[chosen[0]]
+    request.check("nodes", n := matrix.shape[0])
+    if issparse(matrix) and matrix.format in ("csr", "csc", "bsr"):
+        matrix.check_format()  # native code trusts the indices
+    request.check("edges", int(matrix.nnz if issparse(matrix) else np.count_nonzero(matrix)) // 2)
+    matrix = coo_array(matrix)
+    output = io.BytesIO()
+    np.savez(output, sources=matrix.row, targets=matrix.col, weights=matrix.data.astype(float))
+    return {
+        "count": n,
+        "notes": [f"The matrix is {chosen[0]!r}."] if len(found) > 1 else [],
+        "nodes": {
+            name: x.ravel().tolist()
+            for name, x in found.items()
+            if not issparse(x) and x.size == n and n in x.shape and x.dtype.kind in "biufU"
+        },
+    }, output.getvalue()
+
+
+def _matrix_market(stream: io.BytesIO, request: Request) -> Description:
+    from scipy.io import mminfo, mmread
+
+    # networkrepository.com writes the banner with one %; SciPy needs a line end after the last row.
+    data = b"%%" + stream.getvalue().lstrip().lstrip(b"%") + b"\n"
+    rows, columns, entries, *_ = mminfo(io.BytesIO(data))
+    request.check("nodes", max(rows, columns))
+    request.check("edges", entries // 2)
+    return {"matrix": mmread(io.BytesIO(data))}
+
+
+def _matlab(stream: io.BytesIO, request: Request) -> Description:
+    from scipy.io import loadmat
+
+    found = {}
+    for name, value in loadmat(stream).items():
+        if not name.startswith("__"):
+            found[name] = value
+            if value.dtype.names and value.size == 1:  # SuiteSparse keeps its matrix in Problem.A
+                found |= {f"{name}.{field}": value[field].item() for field in value.dtype.names}
+    return found
+
+
+def _npz(stream: io.BytesIO, request: Request) -> Description:
+    import numpy as np
+    from scipy.sparse import csr_array, load_npz
+
+    archive = np.load(stream, allow_pickle=False)
+    if "format" in archive and "shape" in archive:
+        request.check("nodes", int(archive["shape"].max()))
+        stream.seek(0)
+        return {"matrix": load_npz(stream)}
+    found = {}
+    for name in archive:
+        with suppress(ValueError):  # an array of objects, which is never unpickled
+            found[name] = archive[name]
+    for stem in [name.removesuffix("indptr") for name in found if name.endswith("indptr")]:
+        *arrays, shape = (found.pop(stem + key) for key in ("data", "indices", "indptr", "shape"))
+        found[stem.rstrip("._") or "matrix"] = csr_array(tuple(arrays), shape=tuple(shape))
+    if not found:
+        raise refusal("The file holds only pickled objects, which could run code and stay shut.")
+    return found
+
+
+PARSERS: dict[str, Callable[[Request], Parsed]] = {
+    "GML": by_igraph,
+    "Pajek": by_igraph,
+    "XML": by_networkx,
+    "JSON": node_link,
+    "xlsx": workbook,
+    "Matrix Market": matrices,
+    "MATLAB": matrices,
+    "npz": matrices,
+}
+
+
+def main() -> None:
+    request = Request(**json.loads(sys.argv[1]))
+    with suppress(ImportError, ValueError, OSError):  # Windows and macOS have no such cap
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core dump would put the file on disk
+        resource.setrlimit(resource.RLIMIT_AS, (request.limits["parser_bytes"],) * 2)
+    try:
+        description, rest = PARSERS[request.kind](request)
+    except Refusal as refused:
+        description, rest = refused.args[0], b""
+    except MemoryError:
+        raise
+    except Exception as error:  # on a damaged file, these libraries raise errors of every type
+        detail = re.sub(r"^Error at \S+ | -- .*", "", str(error))[:200].rstrip(".")
+        message = f"This file is cut short, damaged or not {request.kind}: {detail}."
+        description, rest = {"error": message}, b""
+    sys.stdout.buffer.write(json.dumps(description, default=str).encode() + b"\n" + rest)
+
+
+if __name__ == "__main__":
+    main()
