@@ -1,0 +1,99 @@
+"""SymNMF: minimise ‖A − WWᵀ‖_F over W ≥ 0, and read the memberships off W's rows.
+
+The objective is that of Kuang, Yun and Park, "SymNMF: Nonnegative Low-Rank
+Approximation of a Similarity Matrix for Graph Clustering", Journal of Global Optimization 2015.
+"""
+
+import numpy as np
+
+from geonmf.arrays import Floats
+from geonmf.errors import FitError
+from geonmf.methods.reach import reached_nodes
+from geonmf.methods.simplex import onto_simplex, split_rates, successive_projection
+from geonmf.methods.spectral import leading_eigenpairs
+from geonmf.networks import Network
+from geonmf.result import Fit
+
+ROTATIONS = 20
+MAX_STEPS = 300
+TOLERANCE = 1e-3  # a full step this small against W ends the descent
+
+
+def estimate(network: Network, k: int, random: np.random.Generator) -> Fit:
+    values, vectors = leading_eigenpairs(network, k, random)
+    # In units of λ₁, so that no weight is too large or too small to square.
+    factor, settled = descend(network, values[0], rotated(vectors * np.sqrt(values / values[0])))
+    if not factor.any(axis=0).all():
+        raise FitError(f"Cannot find {k} communities: SymNMF left one of them empty.")
+    reached = reached_nodes(network, factor / np.linalg.norm(factor, axis=0))
+    scales = column_scales(factor)
+    weights = factor * scales
+    memberships, coordinates, unplaced = onto_simplex(weights, reached)
+    block, rho = split_rates(np.diag(values[0] / scales**2))
+    pure_nodes = (weights * memberships).argmax(axis=0)
+    return Fit(
+        memberships=memberships,
+        coordinates=coordinates,
+        block=block,
+        rho=rho,
+        pure_nodes=pure_nodes,
+        candidates=np.unique(pure_nodes),
+        embedding=factor * np.sqrt(values[0]),
+        eigenvalues=values,
+        unplaced=unplaced,
+        notes=() if settled else (f"SymNMF was still moving after {MAX_STEPS} steps.",),
+    )
+
+
+def rotated(root: Floats) -> Floats:
+    """The start. Signs aside, any rotation of V E^(1/2) is a best W: take the least negative."""
+    corners = root[successive_projection(root, root.shape[1])]
+    rotation = _nearest_rotation(corners.T)
+    for _ in range(ROTATIONS):
+        rotation = _nearest_rotation(root.T @ np.maximum(root @ rotation, 0))
+    return np.maximum(root @ rotation, 0)
+
+
+def descend(network: Network, unit: float, factor: Floats) -> tuple[Floats, bool]:
+    """(W, whether it settled) for A / unit, by projected gradient steps with Nesterov's momentum.
+
+    A step that would raise the loss is undone: the momentum goes, or else the step is halved.
+    """
+    product = network.multiply(factor) / unit
+    loss, length, streak = _loss(factor, product), 0.5, 0
+    before, product_before = factor, product
+    for _ in range(MAX_STEPS):
+        momentum = streak / (streak + 3)
+        ahead = factor + momentum * (factor - before)
+        gram = ahead.T @ ahead
+        gradient = ahead @ gram - product - momentum * (product - product_before)
+        # The row sums of WᵀW set each column's curvature, so weak communities move as fast.
+        moved = np.maximum(ahead - length * gradient / (np.abs(gram).sum(axis=0) + 1e-300), 0)
+        if np.linalg.norm(moved - ahead) <= TOLERANCE * length * np.linalg.norm(factor):
+            return moved, True
+        moved_product = network.multiply(moved) / unit
+        if (moved_loss := _loss(moved, moved_product)) < loss:
+            before, product_before = factor, product
+            factor, product, loss, streak = moved, moved_product, moved_loss, streak + 1
+        else:
+            length, streak = length if streak else length / 2, 0
+    return factor, False
+
+
+def column_scales(factor: Floats) -> Floats:
+    """The scales that bring W's row sums nearest to 1, which are 1/√(ρβ_a).
+
+    None is so small that its community's strongest member has a weight under 1/K.
+    """
+    scales = np.linalg.lstsq(factor.T @ factor, factor.sum(axis=0))[0]
+    return np.maximum(scales, 1 / (len(scales) * factor.max(axis=0)))
+
+
+def _nearest_rotation(matrix: Floats) -> Floats:
+    left, _, right = np.linalg.svd(matrix)
+    return left @ right
+
+
+def _loss(factor: Floats, product: Floats) -> float:
+    """‖A − WWᵀ‖² less the constant ‖A‖², from W and AW."""
+    return float(np.square(factor.T @ factor).sum() - 2 * np.vdot(factor, product))
