@@ -1,0 +1,24 @@
+"""Hypothesis strategies over the table of controls."""
+
+from hypothesis import strategies as st
+
+from geonmf import METHODS
+from geonmf.settings import CONTROLS, Settings
+
+
+def positions(control):
+    if control.kind == "method":
+        return st.sampled_from(list(METHODS))
+    if control.kind == "switch":
+        return st.booleans()
+    return st.sampled_from([*control.stops] or range(100))
+
+
+def any_settings(most_nodes=400):
+    """Each control at its default or at any of its positions, on a graph small enough to be quick."""
+    moved = {name: positions(control) for name, control in CONTROLS.items()}
+    sizes = st.sampled_from([n for n in CONTROLS["n"].stops if n <= most_nodes])
+    always = {"n": sizes, **{name: moved[name] for name in ("k", "rho", "alpha")}}
+    optional = {name: values for name, values in moved.items() if name not in always}
+    chosen = st.fixed_dictionaries(always, optional=optional).map(lambda row: Settings(**row))
+    return chosen.filter(lambda settings: settings.pure * settings.k <= settings.n)
