@@ -38,6 +38,17 @@ ROWS_PER_CENTRE = 200  # enough to place a centre of k-means
 
 
 @dataclass(frozen=True, eq=False)
+class Embedded:
+    """The outcome of step 1, for the nodes at `rows`."""
+
+    rows: Indices
+    eigenvalues: Floats  # E
+    embedding: Floats  # X
+    degrees: Floats  # D, and zero for a node that the eigenvectors do not reach
+    noise: float  # the relative error to expect in a row of X
+
+
+@dataclass(frozen=True, eq=False)
 class Corners:
     """The outcome of steps 2 and 3 at one slack. Indices are rows of the embedding."""
 
@@ -49,14 +60,21 @@ class Corners:
 
 
 def estimate(network: Network, k: int, random: np.random.Generator) -> Fit:
+    embedded = embed_graph(network, k, random)
+    return read_off(embedded, widen(embedded, find_corners))
+
+
+def embed_graph(network: Network, k: int, random: np.random.Generator) -> Embedded:
     values, vectors = leading_eigenpairs(network, k, random)
-    reached = reached_nodes(network, vectors)
-    degrees = np.where(reached, network.degrees, 0)
+    degrees = np.where(reached_nodes(network, vectors), network.degrees, 0)
     embedding = embed(vectors * np.sqrt(values), degrees)
-    noise = row_noise(network, values)
-    corners = widen(lambda slack: find_corners(embedding, degrees, slack, noise), noise, k)
-    weights, strengths = change_basis(embedding, degrees, corners.pure_nodes)
-    memberships, coordinates, unplaced = onto_simplex(weights, reached)
+    return Embedded(np.arange(len(degrees)), values, embedding, degrees, row_noise(network, values))
+
+
+def read_off(embedded: Embedded, corners: Corners) -> Fit:
+    """The estimate that these corners give."""
+    weights, strengths = change_basis(embedded, corners.pure_nodes)
+    memberships, coordinates, unplaced = onto_simplex(weights, embedded.degrees > 0)
     block, rho = split_rates(np.diag(strengths))
     return Fit(
         memberships=memberships,
@@ -65,11 +83,11 @@ def estimate(network: Network, k: int, random: np.random.Generator) -> Fit:
         rho=rho,
         pure_nodes=corners.pure_nodes,
         candidates=corners.candidates,
-        embedding=embedding,
-        eigenvalues=values,
+        embedding=embedded.embedding,
+        eigenvalues=embedded.eigenvalues,
         unplaced=unplaced,
         corners_found=corners.condition <= USABLE,
-        notes=doubts(corners.condition, k),
+        notes=doubts(corners.condition, len(strengths)),
     )
 
 
@@ -78,41 +96,42 @@ def embed(rows: Floats, degrees: Floats) -> Floats:
     return rows / np.sqrt(np.where(degrees > 0, degrees, np.inf))[:, None]
 
 
+def undivided(embedded: Embedded) -> Floats:
+    """D^(1/2) X: the rows before they were divided by √degree, which are linear in θ."""
+    return embedded.embedding * np.sqrt(embedded.degrees)[:, None]
+
+
 def select_candidates(embedding: Floats, slack: float) -> Indices:
     """Step 2. F = {i : ‖X_i‖ ≥ (1 − ε₀) max ‖X_j‖}, since pure nodes are longest (Lemma 4.1)."""
     lengths = squared_norms(embedding)
     return np.flatnonzero(lengths >= (1 - slack) ** 2 * lengths.max())
 
 
-def find_corners(embedding: Floats, degrees: Floats, slack: float, noise: float) -> Corners:
+def find_corners(embedded: Embedded, slack: float) -> Corners:
     """Step 3. Group the candidates by k-means, and take one node from each group."""
-    k = embedding.shape[1]
-    candidates = select_candidates(embedding, slack)
-    rows = embedding[candidates]
+    k = len(embedded.eigenvalues)
+    candidates = select_candidates(embedded.embedding, slack)
+    rows = embedded.embedding[candidates]
     few = rows[:: 1 + len(rows) // (ROWS_PER_CENTRE * k)]
     groups = nearest(rows, k_means_centres(few, rows[successive_projection(rows, k)], rounds=8))
-    return choose_pure_nodes(embedding, degrees, slack, candidates, groups, noise)
+    return choose_pure_nodes(embedded, slack, candidates, groups)
 
 
 def choose_pure_nodes(
-    embedding: Floats,
-    degrees: Floats,
-    slack: float,
-    candidates: Indices,
-    groups: Indices,
-    noise: float,
+    embedded: Embedded, slack: float, candidates: Indices, groups: Indices
 ) -> Corners:
     """From each group, the node most typical of its outermost by d_i‖X_i‖².
 
     The very outermost is there by luck, so the share taken is of the order of the noise. Without
     noise it is one node, the longest, which is exactly pure.
     """
+    embedding, degrees, noise = embedded.embedding, embedded.degrees, embedded.noise
     rows = embedding[candidates]
     reach = squared_norms(rows) * (degrees[candidates] if noise else 1)
     chosen = []
     for group in np.flatnonzero(np.bincount(groups)):
         members = np.flatnonzero(groups == group)
-        count = 1 + int(min(OUTERMOST, 2 * noise) * len(members))
+        count = 1 + 2 * int(min(OUTERMOST / 2, noise) * len(members))  # never 2, which would tie
         outermost = members[np.argpartition(-reach[members], count - 1)[:count]]
         points = rows[outermost] * np.sqrt(degrees[candidates[outermost]])[:, None]
         chosen.append(outermost[squared_norms(points - points.mean(axis=0)).argmin()])
@@ -122,9 +141,9 @@ def choose_pure_nodes(
     return Corners(slack, candidates, groups, pure_nodes, condition)
 
 
-def change_basis(embedding: Floats, degrees: Floats, pure_nodes: Indices) -> tuple[Floats, Floats]:
+def change_basis(embedded: Embedded, pure_nodes: Indices) -> tuple[Floats, Floats]:
     """Step 4. Θ̂ = D^(1/2) X X_p⁻¹ D_p^(−1/2) before clipping, and ρ̂β̂_a = d_p‖X_p‖²."""
-    rows = embedding * np.sqrt(degrees)[:, None]
+    rows = undivided(embedded)
     return in_basis(rows, rows[pure_nodes]), squared_norms(rows[pure_nodes])
 
 
@@ -135,11 +154,11 @@ def row_noise(network: Network, values: Floats) -> float:
     return float(dnrm2(network.adjacency.data) / values[-1] / len(network.nodes) ** 0.5)
 
 
-def widen(corners_at: Callable[[float], Corners], noise: float, k: int) -> Corners:
+def widen(embedded: Embedded, corners_at: Callable[[Embedded, float], Corners]) -> Corners:
     """Raise ε₀ from the order of the noise until X_p is well conditioned, or else take the best."""
-    attempts = []
-    for slack in np.arange(min(noise, FIRST_SLACK), 1, SLACK_STEP):
-        attempts.append(corners_at(float(slack)))
+    attempts, k = [], len(embedded.eigenvalues)
+    for slack in np.arange(min(embedded.noise, FIRST_SLACK), 1, SLACK_STEP):
+        attempts.append(corners_at(embedded, float(slack)))
         if attempts[-1].condition <= WELL_CONDITIONED:
             break
     best = min(attempts, key=lambda corners: corners.condition)

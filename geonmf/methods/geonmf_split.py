@@ -10,6 +10,7 @@ from geonmf.matching import best_matching
 from geonmf.methods.geonmf import (
     USABLE,
     Corners,
+    Embedded,
     change_basis,
     choose_pure_nodes,
     doubts,
@@ -27,30 +28,57 @@ from geonmf.result import Fit
 
 @dataclass(frozen=True, eq=False)
 class Half:
-    """The estimate for the nodes at `rows` (S̄), from the eigenvectors of the others (S)."""
+    """The estimate for one half of the nodes (S̄), from the eigenvectors of the others (S)."""
 
-    rows: Indices
-    eigenvalues: Floats
-    embedding: Floats
-    degrees: Floats  # D₂₁
+    embedded: Embedded
     corners: Corners
     weights: Floats  # Θ̂(S̄) before clipping
     strengths: Floats  # ρ̂β̂
 
 
 def estimate(network: Network, k: int, random: np.random.Generator) -> Fit:
+    halves = embed_halves(network, k, random)
+    return join(network, *(solve_half(half, widen(half, cover_corners)) for half in halves))
+
+
+def embed_halves(network: Network, k: int, random: np.random.Generator) -> tuple[Embedded, ...]:
+    """Split the nodes at random, and embed each half by the other."""
     n = len(network.nodes)
     if n < 2 * k:
         raise FitError(f"k={k} is too large to split {n} nodes: each half needs k of them.")
     one, other = (np.sort(rows) for rows in np.array_split(random.permutation(n), 2))
-    first = fit_half(network, one, other, k, random)
-    second = fit_half(network, other, one, k, random)
+    return embed_half(network, one, other, k, random), embed_half(network, other, one, k, random)
+
+
+def embed_half(
+    network: Network, rows: Indices, others: Indices, k: int, random: np.random.Generator
+) -> Embedded:
+    """X = D₂₁^(−1/2) A₂₁ V₁ E₁^(−1/2)."""
+    source = network.restricted(others)
+    values, vectors = leading_eigenpairs(source, k, random)
+    reached = reached_nodes(source, vectors)
+    padded = np.zeros((len(network.nodes), k + 1))
+    padded[others[reached]] = np.column_stack([vectors, np.ones(len(others))])[reached]
+    products = network.multiply(padded)[rows]
+    degrees = np.maximum(products[:, k], 0)
+    embedding = embed(products[:, :k] / np.sqrt(values), degrees)
+    return Embedded(rows, values, embedding, degrees, row_noise(source, values))
+
+
+def solve_half(embedded: Embedded, corners: Corners) -> Half:
+    return Half(embedded, corners, *change_basis(embedded, corners.pure_nodes))
+
+
+def join(network: Network, first: Half, second: Half) -> Fit:
+    """One estimate from the two halves, with the second's communities in the first's order."""
+    one, other = first.embedded.rows, second.embedded.rows
     order = align(network, first, second)
+    n, k = len(network.nodes), len(order)
 
     weights, embedding, degrees = np.empty((n, k)), np.empty((n, k)), np.empty(n)
     weights[one], weights[other] = first.weights, second.weights[:, order]
-    degrees[one], degrees[other] = first.degrees, second.degrees
-    embedding[one], embedding[other] = first.embedding, _turned(second, order, onto=first)
+    degrees[one], degrees[other] = first.embedded.degrees, second.embedded.degrees
+    embedding[one], embedding[other] = first.embedded.embedding, _facing(second, order, onto=first)
     memberships, coordinates, unplaced = onto_simplex(weights, degrees > 0)
     block, rho = split_rates(np.diag(first.strengths + second.strengths[order]) / 2)
     condition = max(first.corners.condition, second.corners.condition)
@@ -62,40 +90,23 @@ def estimate(network: Network, k: int, random: np.random.Generator) -> Fit:
         pure_nodes=one[first.corners.pure_nodes],
         candidates=np.union1d(one[first.corners.candidates], other[second.corners.candidates]),
         embedding=embedding,
-        eigenvalues=(first.eigenvalues + second.eigenvalues) / 2,
+        eigenvalues=(first.embedded.eigenvalues + second.embedded.eigenvalues) / 2,
         unplaced=unplaced,
         corners_found=condition <= USABLE,
         notes=doubts(condition, k),
     )
 
 
-def fit_half(
-    network: Network, rows: Indices, others: Indices, k: int, random: np.random.Generator
-) -> Half:
-    """X = D₂₁^(−1/2) A₂₁ V₁ E₁^(−1/2), then the same steps as on the whole graph."""
-    source = network.restricted(others)
-    values, vectors = leading_eigenpairs(source, k, random)
-    reached = reached_nodes(source, vectors)
-    padded = np.zeros((len(network.nodes), k + 1))
-    padded[others[reached]] = np.column_stack([vectors, np.ones(len(others))])[reached]
-    products = network.multiply(padded)[rows]
-    degrees = np.maximum(products[:, k], 0)
-    embedding = embed(products[:, :k] / np.sqrt(values), degrees)
-    noise = row_noise(source, values)
-    corners = widen(lambda slack: cover_corners(embedding, degrees, slack, noise), noise, k)
-    weights, strengths = change_basis(embedding, degrees, corners.pure_nodes)
-    return Half(rows, values, embedding, degrees, corners, weights, strengths)
-
-
-def cluster_radius(embedding: Floats, degrees: Floats, candidates: Indices) -> float:
+def cluster_radius(embedded: Embedded, candidates: Indices) -> float:
     """τ = √(K/(4n) · min_F D / max_F D) of Theorem 4.4, for a half of n/2 nodes."""
-    half, k = embedding.shape
-    spread = degrees[candidates].min() / max(degrees[candidates].max(), 1e-300)
+    half, k = embedded.embedding.shape
+    degrees = embedded.degrees[candidates]
+    spread = degrees.min() / max(degrees.max(), 1e-300)
     return float(np.sqrt(k / (8 * half) * spread))
 
 
-def cover(rows: Floats, radius: float, most: int) -> Indices:
-    """Each row's cluster, in a cover by balls of this radius that stops at `most` of them.
+def cover(rows: Floats, radius: float, most: int) -> Floats:
+    """The centres of a cover of the rows by balls of this radius, which stops at `most` of them.
 
     The longest row is the first centre, and the row farthest from all centres is the next.
     """
@@ -104,29 +115,35 @@ def cover(rows: Floats, radius: float, most: int) -> Indices:
     while len(centres) < most and distances.max() > radius**2:
         centres.append(int(distances.argmax()))
         distances = np.minimum(distances, squared_norms(rows - rows[centres[-1]]))
-    return nearest(rows, rows[centres])
+    return rows[centres]
 
 
-def cover_corners(embedding: Floats, degrees: Floats, slack: float, noise: float) -> Corners:
+def cover_corners(embedded: Embedded, slack: float) -> Corners:
     """Cluster the candidates at radius τ. On a finite graph a corner can be wider than τ, so the
     cover stops at K clusters, and what is left joins the nearest."""
-    candidates = select_candidates(embedding, slack)
-    radius = cluster_radius(embedding, degrees, candidates)
-    groups = cover(embedding[candidates], radius, embedding.shape[1])
-    return choose_pure_nodes(embedding, degrees, slack, candidates, groups, noise)
+    candidates = select_candidates(embedded.embedding, slack)
+    rows = embedded.embedding[candidates]
+    centres = cover(rows, cluster_radius(embedded, candidates), rows.shape[1])
+    return choose_pure_nodes(embedded, slack, candidates, nearest(rows, centres))
 
 
 def align(network: Network, first: Half, second: Half) -> Indices:
     """Pair the halves' communities so that the edges between halves fall inside communities."""
     ours, theirs = np.maximum(first.weights, 0), np.maximum(second.weights, 0)
     padded = np.zeros((len(network.nodes), theirs.shape[1]))
-    padded[second.rows] = theirs
-    links = ours.T @ network.multiply(padded)[first.rows]
+    padded[second.embedded.rows] = theirs
+    links = ours.T @ network.multiply(padded)[first.embedded.rows]
     return best_matching(links / np.outer(ours.sum(axis=0), theirs.sum(axis=0)))
 
 
-def _turned(half: Half, order: Indices, onto: Half) -> Floats:
+def _facing(half: Half, order: Indices, onto: Half) -> Floats:
     """An embedding is known only up to a rotation: turn one half's corners onto the other's."""
-    corners = half.embedding[half.corners.pure_nodes[order]]
-    left, _, right = np.linalg.svd(corners.T @ onto.embedding[onto.corners.pure_nodes])
-    return half.embedding @ left @ right
+    embedding = half.embedded.embedding
+    corners = embedding[half.corners.pure_nodes[order]]
+    return turned(embedding, corners.T @ onto.embedded.embedding[onto.corners.pure_nodes])
+
+
+def turned(rows: Floats, agreement: Floats) -> Floats:
+    """The rows under the rotation that best brings Y onto Z, given their `agreement` YᵀZ."""
+    left, _, right = np.linalg.svd(agreement, full_matrices=False)
+    return rows @ left @ right
