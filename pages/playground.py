@@ -3,16 +3,14 @@ from dataclasses import replace
 import streamlit as st
 
 from geonmf import METHODS, InputError
+from geonmf.ui import address
 from geonmf.ui.compute import run_for
 from geonmf.ui.controls import controls_and_body, simulation_controls
 from geonmf.ui.panels import PICKING, detail_panels, recovery_panels
 from geonmf.ui.text import warn
 
 side, body = controls_and_body()
-with side:
-    st.subheader("GeoNMF Playground", anchor=False)
-    settings = simulation_controls()
-    PICKING.show_status(settings.n)
+settings = address.settings()
 
 with body:
     try:
@@ -29,3 +27,11 @@ with body:
                     st.subheader(METHODS[each.settings.method].label, anchor=False)
                     recovery_panels(each, name, side_by_side=False)
         detail_panels(run)
+
+with side:  # after the charts, so that those reach the browser first
+    st.container(key="desktop_only").markdown(
+        "**GeoNMF.** Simulate a network whose nodes belong to several communities at once, then "
+        "recover those memberships from the edges alone."
+    )
+    simulation_controls()
+    PICKING.show_status(settings.n)

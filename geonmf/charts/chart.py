@@ -19,7 +19,14 @@ DRAW_SCRIPT = files(__package__) / "draw.js"
 
 GRID = "rgba(128,128,128,0.18)"
 RULE = "rgba(128,128,128,0.65)"
-_AXIS = {"gridcolor": GRID, "linecolor": RULE, "zeroline": False, "automargin": True}
+_AXIS = {
+    "gridcolor": GRID,
+    "linecolor": RULE,
+    "zeroline": False,
+    "automargin": True,
+    "ticks": "",
+    "title": {"font": {"size": 14}},
+}
 # The page's text colour becomes the ink: the colour of text, and of any trace that names none.
 TEMPLATE = {
     "font": {"size": 14},

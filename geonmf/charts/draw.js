@@ -14,6 +14,7 @@ function draw(element, json) {
   element.setAttribute("aria-label", description);
   const size = { width: element.clientWidth, height: element.clientHeight };
   const config = { displayModeBar: false, showTips: false, scrollZoom: false };
+  config.plotGlPixelRatio = devicePixelRatio;
   return Plotly.react(element, data, { uirevision: 1, ...layout, ...size }, config);
 }
 

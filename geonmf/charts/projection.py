@@ -10,6 +10,7 @@ from geonmf.arrays import Floats
 from geonmf.charts.chart import RULE, Trace
 
 TETRAHEDRON = np.array([[0, 0, 3], [-1.414, -2.449, -1], [2.828, 0, -1], [-1.414, 2.449, -1]]) / 3
+BAND = 0.6  # how far above and below a segment its points are spread
 
 
 def corner_positions(k: int) -> Floats:
@@ -26,7 +27,7 @@ def project(coordinates: Floats, corners: Floats) -> Floats:
     """Points for rows of simplex coordinates. On a segment, each gets a fixed random height."""
     points = coordinates @ corners
     if len(corners) <= 2:
-        points[:, 1] = np.random.default_rng(0).uniform(-0.3, 0.3, len(points))
+        points[:, 1] = np.random.default_rng(0).uniform(-BAND, BAND, len(points))
     return points
 
 
@@ -44,32 +45,37 @@ def segments(starts: Floats, ends: Floats, **style: Any) -> Trace:
 
 
 def outline(corners: Floats) -> Trace:
-    k = len(corners)
-    sides = combinations(range(k), 2) if 1 < k <= 4 else pairwise([*range(k), 0])
-    starts, ends = corners[np.array(list(sides)).T]
-    return segments(starts, ends, line={"color": RULE, "width": 1.5 * corners.shape[1] - 1.5})
+    k, style = len(corners), {"line": {"color": RULE, "width": 2 * corners.shape[1] - 2}}
+    if k <= 2:  # the segment, and a bar at each end
+        bar = np.array([0, BAND + 0.04])
+        starts, ends = [corners[:1], corners - bar], [corners[-1:], corners + bar]
+        return segments(np.vstack(starts), np.vstack(ends), **style)
+    sides = combinations(range(k), 2) if k <= 4 else pairwise([*range(k), 0])
+    return segments(*corners[np.array(list(sides)).T], **style)
 
 
 def frame(
     corners: Floats, labels: Sequence[str], colours: Sequence[str], points: Floats
 ) -> dict[str, Any]:
     """A layout that names the corners. It holds still unless many points fall outside it."""
+    if len(corners) <= 2:
+        places = corners + np.array([0, BAND + 0.13])
+    else:
+        beyond = np.quantile(points @ corners.T, 0.998, axis=0).clip(1, 1.4)
+        places = corners * (np.ceil(beyond * 10 - 0.01) / 10 + 0.13)[:, None]
     tags = [
         {
-            **dict(zip("xyz", (1.17 * corner).tolist(), strict=False)),
+            **dict(zip("xyz", place, strict=False)),
             "text": f"<span style='color:{colour}'>■</span> <b>{label}</b>",
             "showarrow": False,
-            "font": {"size": 16},
+            "font": {"size": 17},
         }
-        for corner, label, colour in zip(corners, labels, colours, strict=True)
+        for place, label, colour in zip(places.tolist(), labels, colours, strict=True)
     ]
-    if corners.shape[1] == 2 and len(corners) <= 2:
-        tags = [{**tag, "x": tag["x"] / 1.17, "y": 0.42} for tag in tags]
     spill = np.quantile(points, [0.002, 0.998], axis=0).clip(-3, 3)
-    low = np.minimum(corners.min(axis=0) - 0.3, np.floor(spill[0] * 5) / 5)
-    high = np.maximum(corners.max(axis=0) + 0.3, np.ceil(spill[1] * 5) / 5)
-    if len(corners) <= 2:
-        low[1], high[1] = -0.5, 0.55
+    room = np.vstack([corners * 1.33, places * 1.08])
+    low = np.minimum(room.min(axis=0), np.floor(spill[0] * 5) / 5).clip(max=-0.7)
+    high = np.maximum(room.max(axis=0), np.ceil(spill[1] * 5) / 5).clip(min=0.7)
     axes = {
         f"{name}axis": {"visible": False, "range": [start, stop]}
         for name, start, stop in zip("xyz", low.tolist(), high.tolist(), strict=False)
@@ -78,7 +84,10 @@ def frame(
         scene = {
             "aspectmode": "manual",
             "aspectratio": dict(zip("xyz", ((high - low) / 2).tolist(), strict=True)),
-            "camera": {"eye": {"x": 1.05, "y": -1.15, "z": 0.35}, "center": {"z": -0.08}},
+            "camera": {
+                "eye": {"x": 0.25, "y": -1.25, "z": 0.6},
+                "center": {"x": -0.08, "z": -0.12},
+            },
             "dragmode": "turntable",
         }
         return {"scene": {**axes, **scene, "annotations": tags}, "annotations": []}

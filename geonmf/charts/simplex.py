@@ -34,7 +34,8 @@ def simplex_chart(view: View, pair: tuple[int, int] | None = None) -> Chart:
     traces += _uncertainty(view, anchors, points) + marks(view, rows, points)
     layout = frame(corners, labels, colours, points[rows])
     remark = " ".join(filter(None, [remark, sampling_remark(len(rows), len(points))]))
-    layout["annotations"].append(note(remark.replace(". ", ".<br>") or " ", yanchor="bottom"))
+    layout["annotations"].append(note(remark.replace(". ", ".<br>") or " "))
+    layout["margin"] = {"t": 34, "b": 22 + 14 * remark.count(". ")}
     layout["legend"] = {"itemsizing": "constant", "font": {"size": 13}}
     return Chart(traces, layout, f"{len(rows):,} nodes on the simplex of {fit.k} communities")
 

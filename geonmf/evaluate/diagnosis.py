@@ -8,6 +8,7 @@ from geonmf.run import Run
 from geonmf.settings import Settings
 
 EXACT = 1e-6
+VISIBLE = 0.15  # an error that shows as scatter on the simplex
 THIN_SIGNAL = 3  # λ_K / σ, under which noise is the first thing that one sees
 IMPURE = 0.9  # a community whose purest node is below this has no corner to find
 
@@ -50,7 +51,7 @@ def diagnose(run: Run) -> str:
         )
     if settings.noise_free:
         return "No noise, so all of this error is the method's own."
-    if signal < THIN_SIGNAL:
+    if signal < THIN_SIGNAL and run.scores.error > VISIBLE:
         return (
             f"Sparse: the signal is only {signal:.1f} times the noise, so points scatter far from "
             "their true places; raise ρ or n, or lower α or K."

@@ -62,12 +62,7 @@ def chart(
 
     _chart(
         key=key,
-        data={
-            "json": shown and shown.to_json(),
-            "lazy": callable(make),
-            "height": height,
-            "name": f"geonmf-{key}",
-        },
+        data=_packed(json=shown and shown.to_json(), lazy=callable(make), height=height, name=key),
         on_visible_change=lambda: None,
         on_picked_change=picked,
     )
@@ -97,10 +92,15 @@ def sliders(key: str, rows: Sequence[Slider], on_move: Callable[[dict[str, Any]]
         on_move({row.name: values[row.name] for row in rows if row.name in values})
 
     turn = (st.session_state.get(key, {}).get("moved") or {}).get("turn", 0)
-    data = {"turn": turn, "sliders": [row._as_data() for row in rows]}
+    data = _packed(turn=turn, sliders=[row._as_data() for row in rows])
     _sliders(key=key, data=data, on_moved_change=moved)
 
 
 def signal_ran() -> None:
     """Tell the sliders that this run's charts have all been sent."""
-    _ran(key="ran", data=str(monotonic_ns()))
+    _ran(key="ran", data=_packed(time=monotonic_ns()))
+
+
+def _packed(**data: Any) -> bytes:
+    """As bytes, which Streamlit sends without loading pandas to look for tables in them."""
+    return json.dumps(data).encode()

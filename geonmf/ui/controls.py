@@ -1,7 +1,6 @@
 """Widgets for the rows of the table of controls."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -14,6 +13,12 @@ from geonmf.ui.components import Slider, sliders
 from geonmf.ui.text import warn
 
 MAIN = [name for name, control in CONTROLS.items() if control.main]
+_CAPTIONS: dict[str, Callable[[Settings], str]] = {
+    "k": lambda _: "",
+    "rho": lambda settings: f"mean degree {_rounded(settings.mean_degree, 3)}",
+    "alpha": lambda settings: f"α₀ = Kα = {_rounded(settings.k * settings.alpha, 3)}",
+    "n": lambda settings: f"about {_rounded(settings.expected_edges, 2)} edges",
+}
 
 
 def controls_and_body() -> tuple[DeltaGenerator, DeltaGenerator]:
@@ -28,7 +33,10 @@ def simulation_controls() -> Settings:
     for problem in address.problems():
         warn(f"In the link: {problem}")
     setting_sliders("main_sliders", settings, MAIN, address.change_settings)
-    with st.expander("More controls"):
+    more = st.expander("More controls", key="more_controls", on_change="rerun")
+    if not more.open:  # each widget costs time in every run of a drag
+        return settings
+    with more:
         folded = [name for name in CONTROLS if name not in MAIN]
         for name in folded:
             if not CONTROLS[name].stops:
@@ -47,14 +55,9 @@ def setting_sliders(
 def setting_slider(name: str, settings: Settings) -> Slider:
     control = CONTROLS[name]
     stops: Sequence[float | None] = [None, *control.stops] if control.unset else control.stops
-    slider = Slider(name, control.label, getattr(settings, name), stops, control.help)
-    captions = {
-        "k": "",
-        "rho": f"mean degree {settings.mean_degree:,.{1 if settings.mean_degree < 100 else 0}f}",
-        "alpha": f"α₀ = Kα = {settings.k * settings.alpha:.3g}",
-        "n": f"about {float(f'{settings.expected_edges:.2g}'):,.0f} edges",
-    }
-    return replace(slider, caption=captions.get(name, control.help), unset=control.unset)
+    caption = _CAPTIONS[name](settings) if name in _CAPTIONS else control.help
+    value = getattr(settings, name)
+    return Slider(name, control.label, value, stops, control.help, caption, control.unset)
 
 
 def setting_widget(
@@ -77,6 +80,10 @@ def setting_widget(
             if name == "seed":
                 following = {name: (value + 1) % (int(control.high) + 1)}
                 st.button("New draw", on_click=on_change, args=(following,))
+
+
+def _rounded(value: float, digits: int) -> str:
+    return f"{float(f'{value:.{digits}g}'):,.12g}"
 
 
 def bound(name: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:

@@ -72,6 +72,7 @@ def verdict_panel(run: Run, name: str = "main") -> None:
 
 
 def _split(error: float, floor: float) -> str:
+    error, floor = round(error, 3), round(floor, 3)  # so that the parts shown add up
     if floor >= error:
         return "All of the error is the data's: no method does better on average."
     return f"Of the error, {figure(floor)} is the data's and {figure(error - floor)} the method's."
@@ -118,10 +119,10 @@ def recovery_panels(run: Run, name: str = "main", side_by_side: bool = True) -> 
         left, right = st.container(border=True), st.container(border=True)
     with left:
         st.markdown("**The simplex** · placed by the estimate, coloured by the truth")
-        simplex_panel(f"{name}-simplex", view, PICKING, 560 if side_by_side else 440)
+        simplex_panel(f"{name}-simplex", view, PICKING, 590 if side_by_side else 440)
     with right:
         st.markdown("**Memberships** · a column for each node")
-        chart(f"{name}-memberships", membership_heatmaps(view), 560, PICKING.pick)
+        chart(f"{name}-memberships", membership_heatmaps(view), 590, PICKING.pick)
 
 
 def detail_panels(run: Run) -> None:

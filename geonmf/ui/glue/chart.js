@@ -40,7 +40,7 @@ function connect(root, plot) {
       const visible = entries.at(-1).isIntersecting;
       if (state.lazy && visible !== state.visible) state.setStateValue("visible", visible);
       state.visible = visible;
-    }),
+    }, { rootMargin: "-50px" }),
   ];
   state.watchers.forEach((watcher) => watcher.observe(plot));
   for (const button of root.querySelectorAll("button")) {
@@ -49,11 +49,12 @@ function connect(root, plot) {
   return state;
 }
 
-export default function ({ parentElement, data, setStateValue, setTriggerValue }) {
+export default function ({ parentElement, data: bytes, setStateValue, setTriggerValue }) {
+  const data = JSON.parse(new TextDecoder().decode(bytes));
   const root = parentElement.querySelector(".chart");
   const plot = root.firstElementChild;
   const state = (root.state ??= connect(root, plot));
-  Object.assign(state, { setStateValue, setTriggerValue, lazy: data.lazy, filename: data.name });
+  Object.assign(state, { setStateValue, setTriggerValue, lazy: data.lazy, filename: `geonmf-${data.name}` });
   root.style.setProperty("--height", `${data.height}px`);
   root.classList.toggle("outdated", !data.json);
   state.json = data.json ?? state.json;

@@ -39,7 +39,8 @@ function build(root, state) {
   return root.appendChild(row);
 }
 
-export default function ({ parentElement, data, setStateValue }) {
+export default function ({ parentElement, data: bytes, setStateValue }) {
+  const data = JSON.parse(new TextDecoder().decode(bytes));
   const root = parentElement.querySelector(".sliders");
   const state = (root.state ??= connect(root));
   Object.assign(state, { send: setStateValue, answered: data.turn });
