@@ -11,6 +11,7 @@ from geonmf.arrays import Floats, Indices
 from geonmf.errors import InputError
 from geonmf.model import Sample
 from geonmf.networks import Graph, Network, NoiseFree
+from geonmf.pairs import merge_pairs
 
 MAX_NOISE_FREE_RANK = 64
 
@@ -34,8 +35,11 @@ def as_graph(source: Any) -> Graph:
         return Graph(source.adjacency, range(len(source.memberships)))
     if hasattr(source, "is_multigraph"):
         return _from_networkx(source)
+    framed = hasattr(source, "columns")
+    if framed and source.index.is_unique and set(source.columns) == set(source.index):
+        source = source[source.index]
     matrix = _checked_matrix(source)
-    nodes = list(source.index) if hasattr(source, "columns") else range(matrix.shape[0])
+    nodes = list(source.index) if framed else range(matrix.shape[0])
     return _tidied(matrix, nodes, bool(matrix.diagonal().any()))
 
 
@@ -52,20 +56,43 @@ def from_edges(
     directions gets the larger of its two weights, so that listing both doubles nothing.
     """
     n = len(nodes)
-    values = np.ones(len(sources)) if weights is None else np.asarray(weights, dtype=float)
+    if weights is None:
+        matrix, repeats, mutual, loops = merge_pairs(sources, targets, n)
+        notes = [
+            *_counted("Repeated edges counted once", repeats),
+            *_counted("Self-loops removed", loops),
+            *_direction_notes(matrix.nnz // 2, mutual, mutual == matrix.nnz // 2, listed=True),
+        ]
+        return Graph(matrix, nodes, tuple(notes), attributes or {})
+    values = np.asarray(weights, dtype=float)
     if (bad := _first_bad_weight(values)) is not None:
         raise _bad_weight(nodes[sources[bad]], nodes[targets[bad]], values[bad])
-    matrix = coo_array((values, (sources, targets)), shape=(n, n)).tocsr()
-    notes = []
-    if repeats := len(sources) - matrix.nnz:
-        merged = "counted once" if weights is None else "merged by adding their weights"
-        notes.append(f"Repeated edges {merged}: {repeats:,}.")
-    if weights is None:
-        matrix.data[:] = 1
-    elif zeros := np.count_nonzero(matrix.data == 0):
-        notes.append(f"Edges of weight 0 left out: {zeros:,}.")
+    ends = (np.asarray(sources, np.int32), np.asarray(targets, np.int32))
+    matrix = coo_array((values, ends), shape=(n, n)).tocsr()
+    if matrix.data.max(initial=0) == np.inf:
+        raise InputError("The weights of a repeated edge add up to more than a number can hold.")
     graph = _tidied(matrix, nodes, bool(matrix.diagonal().any()), listed=True)
-    return replace(graph, notes=(*notes, *graph.notes), attributes=attributes or {})
+    notes = [
+        *_counted("Repeated edges merged by adding their weights", len(values) - matrix.nnz),
+        *_counted("Edges of weight 0 left out", int(np.count_nonzero(matrix.data == 0))),
+        *graph.notes,
+    ]
+    return Graph(graph.adjacency, nodes, tuple(notes), attributes or {})
+
+
+def _counted(what: str, count: int) -> list[str]:
+    return [f"{what}: {count:,}."] if count else []
+
+
+def _direction_notes(pairs: int, mutual: int, symmetric: bool, listed: bool) -> list[str]:
+    if symmetric:
+        return ["Each edge is listed in both directions, and counts once."] * (listed and pairs > 0)
+    if listed and not mutual:
+        return []
+    return [
+        f"Direction dropped: of {pairs:,} pairs, {mutual:,} are linked both ways, and keep the "
+        "larger weight."
+    ]
 
 
 def _from_networkx(graph: Any) -> Graph:
@@ -127,24 +154,16 @@ def _tidied(
     notes = []
     if looped or matrix.data.min(initial=1) == 0:
         if looped:
-            notes.append(f"Self-loops removed: {np.count_nonzero(matrix.diagonal()):,}.")
+            notes += _counted("Self-loops removed", int(np.count_nonzero(matrix.diagonal())))
         matrix = matrix.copy()
         rows = np.repeat(np.arange(len(nodes), dtype=np.int32), np.diff(matrix.indptr))
         matrix.data[rows == matrix.indices] = 0
         matrix.eliminate_zeros()
     if listed or not _symmetric(matrix):
         given, matrix = matrix, matrix.maximum(matrix.T)
-        mutual = given.nnz - matrix.nnz // 2
-        one_way = matrix.nnz - given.nnz
-        if not one_way and np.allclose(given.data, matrix.data, rtol=1e-5, atol=0):
-            notes += ["Each edge is listed in both directions, and counts once."] * bool(
-                listed and mutual
-            )
-        elif mutual or not listed:
-            notes.append(
-                f"Direction dropped: of {matrix.nnz // 2:,} pairs, {mutual:,} are linked both "
-                "ways, and keep the larger weight."
-            )
+        pairs = matrix.nnz // 2
+        close = matrix.nnz == given.nnz and np.allclose(given.data, matrix.data, rtol=1e-5, atol=0)
+        notes += _direction_notes(pairs, given.nnz - pairs, close, listed)
     return Graph(matrix, nodes, tuple(notes))
 
 

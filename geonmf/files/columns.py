@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow.compute as pc
 
 from geonmf.errors import InputError
 from geonmf.files.names import numbered
-from geonmf.files.tables import HEAD_ROWS, Table, is_number, numbers
+from geonmf.files.rows import HEAD_ROWS, is_number
+from geonmf.files.tables import Table, numbers
 
 Column = str | int  # a name, or a position counted from 0
 
@@ -20,8 +20,10 @@ _TARGET = re.compile(
     rf"({_NODE})*"
 )
 _WEIGHT = re.compile(
-    r"(edge)?weights?|.*(weight|value|count|strength|score|freq|frequency|amount)s?|w|wt|n"
+    r"(?![pq]value|.*account)"
+    r"(.*(weight|value|count|strength|score|freq|frequency|amount|similarity)s?|w|wt|n)"
 )
+_ARROWS = {"->", "-->", "--", "-", "<->", "→", "↔", "pp"}  # the last is from Cytoscape's SIF
 _MISSING = {"", "na", "n/a", "nan", "null", "none", "inf", "-inf", "infinity", "?", "-"}
 
 
@@ -44,7 +46,7 @@ def word(text: str) -> str:
 
 def named_ends(cells: Sequence[str]) -> tuple[int, int] | None:
     """Where the row has words for source and target, if it has both."""
-    words = [word(cell[:100]) for cell in cells]
+    words = [word(cell[:100]) for cell in cells[:100]]
     for patterns in (("source", "target"), (_SOURCE, _TARGET)):
         found = [[i for i, x in enumerate(words) if re.fullmatch(p, x)] for p in patterns]
         if all(found):
@@ -60,8 +62,9 @@ def named_weight(names: Sequence[str]) -> str | None:
 def column_names(table: Table, header: bool) -> list[str]:
     """Distinct names for the columns, made up where the file gives none."""
     names: dict[str, None] = {}
-    for index, cell in enumerate(table.row(0), 1):
-        name = cell if header and cell else f"column {index}"
+    cells = table.row(0) if header else table.heading or [""] * len(table.columns)
+    for index, cell in enumerate(cells, 1):
+        name = cell or f"column {index}"
         while name in names:
             name += f" ({index})"
         names[name] = None
@@ -95,17 +98,13 @@ def choose_columns(
         raise InputError(f"columns must be a source and a target, not {columns!r}.")
     offset = int(_starts_with_row_numbers(table))
     if header is None:
-        asked = any(column in first for column in [*(columns or ()), weight])
+        asked = any(x in first and not is_number(str(x)) for x in [*(columns or ()), weight])
         header = asked or bool(offset) or _has_header(table)
     names = column_names(table, header)
-    if columns is not None:
-        source, target = (position(names, column) for column in columns)
+    if columns is None:
+        source, target = named_ends(names) or _unnamed_ends(table, names, offset)
     else:
-        source, target = (header and named_ends(first)) or (offset, offset + 1)
-        if header and not named_ends(first) and named_weight([names[source], names[target]]):
-            raise InputError(
-                f"The columns {str(names)[:200]} don't show which are the source and the target."
-            )
+        source, target = (position(names, column) for column in columns)
     if source == target:
         raise InputError(f"The source and the target are both {names[source]!r}.")
 
@@ -116,14 +115,13 @@ def choose_columns(
     if weighted and weight is not None:
         if (chosen := names[position(names, weight)]) in ends:
             raise InputError(f"The column {chosen!r} can't be both a node and the weight.")
-    elif weighted and header and not all(map(is_number, names[offset:])):
+    elif weighted and (header or table.heading) and not all(map(is_number, names[offset:])):
         chosen = named_weight(others)
-    elif weighted and others:
-        column = table.columns[names.index(others[0])][header:]
-        if _are_times(values := numbers(column)):
-            notes.append(f"The values in {others[0]!r} look like times, not weights.")
-        elif not np.isnan(values).all() or is_number(first[names.index(others[0])]):
-            chosen = others[0]
+    elif weighted and (after := max(source, target) + 1) < len(names):
+        if _are_times(values := numbers(table.columns[after][header:])):
+            notes.append(f"The values in {names[after]!r} look like times, not weights.")
+        elif not np.isnan(values).all() or is_number(first[after]):
+            chosen = names[after]
     notes.append(
         f"Edges join {ends[0]!r} and {ends[1]!r} in no direction, with "
         + (f"weights from {chosen!r}." if chosen else "no weights.")
@@ -131,6 +129,20 @@ def choose_columns(
     if unused := [repr(name) for name in others if name != chosen]:
         notes.append(f"Columns not used: {', '.join(unused)[:200]}.")
     return Columns(tuple(names), *ends, chosen, header, tuple(notes))
+
+
+def _unnamed_ends(table: Table, names: Sequence[str], offset: int) -> tuple[int, int]:
+    """The first two columns, unless that is plainly wrong."""
+    if named_weight(names[offset : offset + 2]):
+        raise InputError(
+            f"The columns {str(names)[:200]} don't show which are the source and the target."
+        )
+    last = table.row(len(table) - 1)
+    if last[0][:1] in ("(", "[") and last[0][-1] not in ")]" and last[-1][-1:] in (")", "]"):
+        raise InputError("Take the brackets off the edges, and give each a line such as a,b.")
+    if len(names) > 2 and {x.strip() for x in table.columns[1][:HEAD_ROWS].to_pylist()} <= _ARROWS:
+        return 0, 2
+    return offset, offset + 1
 
 
 def _starts_with_row_numbers(table: Table) -> bool:
@@ -153,35 +165,40 @@ def _are_times(values: np.ndarray) -> bool:
 def _has_header(table: Table) -> bool:
     """Tell a header from a first edge, or raise if nothing tells."""
     first = table.row(0)
-    if is_number(first[0]) or is_number(first[1]):
-        return False
-    named = named_ends(first) is not None
-    if named and (named_weight(first) or {"source", "target"} <= set(map(word, first))):
-        return True
     below = [column[1:HEAD_ROWS].to_pylist() for column in table.columns]
     numeric = [any(cells) and all(map(is_number, filter(None, cells))) for cells in below]
-    if numeric[0] and numeric[1]:
-        return True
     over_numbers = any(
         is_numeric and not is_number(cell) and cell.lower() not in _MISSING
         for is_numeric, cell in zip(numeric, first, strict=True)
     )
-    if over_numbers and (named or named_weight(first[2:])):
+    named = named_ends(first) is not None
+    if _is_plain_header(first) or (over_numbers and (named or named_weight(first[2:]))):
         return True
-    if _recurs(table, first[:2]) or any(map(is_number, first)):
+    for row, cells in enumerate(zip(*below, strict=True), 1):
+        if _is_plain_header(cells):
+            raise InputError(
+                f"{table.place(row)} looks like a header, but the rows above it look like edges. "
+                "Remove them, or say whether the file has a header."
+            )
+    if is_number(first[0]) or is_number(first[1]):
         return False
-    one, two = map(word, first[:2])
+    if {*first[:2]} & {cell.strip() for cell in below[0] + below[1]}:
+        return False  # the early rows nearly always settle it
+    ends, _ = numbered(table.columns[:2], csv=False)
+    once = np.bincount(np.concatenate(ends) + 1) == 1
+    alone = once[ends[0] + 1] & once[ends[1] + 1]  # edges whose names come nowhere else
+    if not alone[0] or (any(map(is_number, first)) and not (numeric[0] and numeric[1])):
+        return False
+    one, two = (word(name[:100]) for name in first[:2])
     paired = re.fullmatch(rf"({_NODE}|v|col|column)+[1aiu]?", one) and one[:-1] == two[:-1]
     if over_numbers or named or paired:
         return True
     if (one, two) in (("u", "v"), ("i", "j"), ("x", "y")):
-        if all(len(cell) != 1 for cell in below[0]):
+        if below[0] and all(len(cell) != 1 for cell in below[0]):
             return True
     elif all(len(name) < 2 or re.search(r"\d\d|[03-9]", name) for name in first[:2]):
         return False
-    ends, _ = numbered(table.columns[:2], csv=False)
-    lone = np.bincount(np.concatenate(ends) + 1) == 1
-    if (lone[ends[0] + 1] & lone[ends[1] + 1]).mean() > 0.5:  # most edges stand alone as it does
+    if alone.mean() > 0.5:
         return False
     raise InputError(
         f"{table.place(0)} ({first[0][:40]!r}, {first[1][:40]!r}) could be a header or an edge, "
@@ -190,10 +207,5 @@ def _has_header(table: Table) -> bool:
     )
 
 
-def _recurs(table: Table, names: Sequence[str]) -> bool:
-    return any(
-        pc.any(pc.equal(pc.utf8_trim_whitespace(column[1:stop]), name)).as_py()
-        for stop in (1000, len(table))  # the early rows nearly always settle it
-        for column in table.columns[:2]
-        for name in filter(None, names)
-    )
+def _is_plain_header(cells: Sequence[str]) -> bool:
+    return {"source", "target"} <= set(map(word, cells[:100]))

@@ -39,8 +39,13 @@ def matrix_document(kind: str, found: Mapping[str, Any], arrays: bytes) -> Docum
     start = 0 if kind == "npz" else 1  # as each format counts its rows
     ids = list(map(str, range(start, start + found["count"])))
     nodes, attributes, notes = _named(ids, found["nodes"])
-    ends, values = (records["sources"], records["targets"]), {"value": records["weights"]}
-    return Document(kind, nodes, attributes, *ends, values, notes=(*found["notes"], *notes))
+    sources, targets, entries = (records[key] for key in ("sources", "targets", "weights"))
+    linked = entries != 0  # a sparse matrix may store zeros
+    values = {"value": entries[linked]} if found["weighted"] else {}
+    notes = [*found["notes"], *notes]
+    return Document(
+        kind, nodes, attributes, sources[linked], targets[linked], values, True, tuple(notes)
+    )
 
 
 def graph_document(found: Mapping[str, Any], limits: Limits) -> Document:
@@ -98,7 +103,7 @@ def _named(
     ids: list[str], columns: Mapping[str, Sequence[Any]]
 ) -> tuple[list[str], dict[str, list[Any]], list[str]]:
     """Distinct names from labels or ids, the attributes that are left, and notes."""
-    attributes = {
+    attributes: dict[str, list[Any]] = {
         key: [None if isinstance(x, dict | list) or x != x else x for x in column]
         for key, column in columns.items()
         if key != "id" and not _is_nested(column)
@@ -122,6 +127,8 @@ def _named(
             del attributes[key]
     if len(set(names)) < len(names):  # a label can be another node's id
         names = [f"{name} ({row})" for row, name in enumerate(names, 1)]
+    if names is not ids:
+        attributes["id"] = ids
     return names, attributes, notes
 
 
@@ -156,8 +163,8 @@ def from_document(document: Document, columns: Columns) -> Graph:
                 )
             if absent := given.count(None):
                 notes.append(f"Edges that give no weight, and so have weight 1: {absent:,}.")
-    elif isinstance(entries := document.values.get("value"), np.ndarray):
-        sources, targets = sources[entries != 0], targets[entries != 0]  # stored zeros are no edges
+    if unused := [repr(name) for name in columns.names if name != columns.weight]:
+        notes.append(f"Values on the edges not used: {', '.join(unused)[:200]}.")
     if not document.ordered:
         sources, targets = _as_listed(sources, targets, weights)
     graph = from_edges(sources, targets, weights, document.nodes, document.attributes)

@@ -8,8 +8,9 @@ import numpy as np
 from geonmf.errors import InputError
 from geonmf.files.columns import Columns, named_ends
 from geonmf.files.limits import Limits
-from geonmf.files.names import case_notes, numbered, tidy_name, unguarded
-from geonmf.files.tables import HEAD_ROWS, Table, checked_amounts, is_number, numbers
+from geonmf.files.names import lookalike_notes, numbered, tidy_name, unguarded
+from geonmf.files.rows import HEAD_ROWS, is_number
+from geonmf.files.tables import Table, checked_amounts, numbers
 from geonmf.graph import from_edges
 from geonmf.networks import Graph
 
@@ -24,13 +25,14 @@ def from_edge_list(table: Table, columns: Columns, limits: Limits) -> Graph:
     if not len(table):
         raise InputError("The file has a header but no edges.")
     ends = [table.columns[columns.names.index(str(x))] for x in (columns.source, columns.target)]
-    (sources, targets), nodes = numbered(ends, csv=table.format == "text")
-    limits.check("nodes", len(nodes))
-    if columns.header and not is_number(str(columns.source)) and columns.source in nodes:
-        again = sources == nodes.index(columns.source)
-        again &= targets == (nodes.index(columns.target) if columns.target in nodes else -2)
-        if again.any():
+    (sources, targets), names = numbered(ends, csv=table.format == "text")
+    limits.check("nodes", len(names))
+    if columns.header and not is_number(str(columns.source)):
+        u, v = (names.index(name).as_py() for name in (columns.source, columns.target))
+        if min(u, v) >= 0 and (again := (sources == u) & (targets == v)).any():
             raise InputError(f"{table.place(int(again.argmax()))} repeats the header.")
+    notes += lookalike_notes(names)
+    nodes = names.to_numpy(zero_copy_only=False).tolist()
 
     whole = (sources >= 0) & (targets >= 0)
     weights = None
@@ -54,27 +56,26 @@ def from_edge_list(table: Table, columns: Columns, limits: Limits) -> Graph:
         sources, targets = np.reshape(places, (2, -1))
         nodes = [f"{('left', 'right')[x // len(nodes)]} {nodes[x % len(nodes)]}" for x in used]
     graph = from_edges(sources, targets, weights, nodes)
-    return replace(graph, notes=(*notes, *case_notes(nodes), *graph.notes))
+    return replace(graph, notes=(*notes, *graph.notes))
 
 
 def matrix_layout(table: Table) -> tuple[bool, bool] | None:
     """For an adjacency table, whether it has a row and a column of names. Otherwise None."""
     first, width, height = table.row(0), len(table.columns), len(table)
-    if width < 2 or height < 2:
+    if width < 2 or height < 2 or table.heading or named_ends(first):
         return None
-    if width == height > 2 and len(set(first[1:])) == width - 1:
-        labels = {cell.strip() for cell in table.columns[0][1:].to_pylist()}
-        if labels == set(first[1:]) and (width > _NARROW or not is_number(first[0])):
-            filled = [cell for cell in table.row(1)[1:] + table.row(2)[1:] if cell]
-            if all(map(is_number, filled)) and not named_ends(first):
-                return True, True
     second = table.row(1)
-    if named_ends(first) or not all(is_number(cell) or not cell for cell in second[1:]):
+    if width == height > 2 and not is_number(first[0]) and len(set(first[1:])) == width - 1:
+        labels = {cell.strip() for cell in table.columns[0][1:].to_pylist()}
+        if labels == set(first[1:]) and any(map(is_number, second[1:] + table.row(2)[1:])):
+            return True, True
+    if not all(is_number(cell) or not cell for cell in second[1:]):
         return None
     if is_number(second[0]) and first[0] and height - width in (0, 1):
         named = height > width
         counted = first in ([str(x + start) for x in range(width)] for start in (0, 1))
-        if not named or not any(map(is_number, first)) or (counted and width > _NARROW):
+        worded = not any(map(is_number, first))
+        if (worded or counted) if named else is_number(first[0]):
             if width > _NARROW:
                 return named, False
             square = np.array([numbers(column[named:]) for column in table.columns])
@@ -82,7 +83,9 @@ def matrix_layout(table: Table) -> tuple[bool, bool] | None:
                 return named, False
     labels = {cell.strip() for cell in table.columns[0][1:HEAD_ROWS].to_pylist()}
     labelled = not is_number(first[1]) and len(labels & set(first[1:])) > 1
-    if labelled or width >= _WIDE or (not first[0] and not is_number(second[0])):
+    cornered = not first[0] and not is_number(second[0])
+    squat = width > max(height, _NARROW) and is_number(first[1])
+    if labelled or cornered or squat or width >= _WIDE:
         raise InputError(
             f"This looks like an adjacency table, but its {height:,} rows and {width:,} columns "
             "don't name the same nodes. It may be cut short. If it is an edge list, choose its "
@@ -107,7 +110,7 @@ def from_matrix(table: Table, layout: tuple[bool, bool], weighted: bool, limits:
     if named_rows:
         position = {node: row for row, node in enumerate(nodes)}
         rows = np.array([position[name(cell)] for cell in table.columns[0].to_pylist()])
-    sources, weights, blanks = [], [], 0
+    sources, weights, blanks, entries = [], [], 0, 0
     for index in range(named_rows, len(table.columns)):
         values = numbers(table.columns[index])
         if not 0 <= values.min() <= values.max() < np.inf:
@@ -117,8 +120,9 @@ def from_matrix(table: Table, layout: tuple[bool, bool], weighted: bool, limits:
             blanks += int(np.count_nonzero(~filled))
         sources.append(rows[values > 0])
         weights.append(values[values > 0])
+        entries += len(sources[-1])
+        limits.check("edges", entries // 2)
     targets = np.repeat(np.arange(len(nodes)), list(map(len, sources)))
-    limits.check("edges", len(targets) // 2)
     kept = np.concatenate(weights) if weighted else None
     graph = from_edges(np.concatenate(sources), targets, kept, nodes)
     notes = [*table.notes, "The table is read as an adjacency matrix."]

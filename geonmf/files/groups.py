@@ -14,7 +14,8 @@ from geonmf.files.formats import Source
 from geonmf.files.limits import LIBRARY_LIMITS, Limits
 from geonmf.files.names import numbered, tidy_name, unguarded
 from geonmf.files.reading import parse_file
-from geonmf.files.tables import HEAD_ROWS, Table, checked_amounts, is_number
+from geonmf.files.rows import HEAD_ROWS, is_number
+from geonmf.files.tables import Table, checked_amounts
 from geonmf.model import MAX_COMMUNITIES
 from geonmf.networks import Graph
 
@@ -83,20 +84,23 @@ def read_groups(
 
     def matched(index: int) -> Indices:
         (codes,), listed = numbered([table.columns[index]], csv)
-        return np.array([*(rows_of.get(node, -1) for node in listed), -1])[codes]
+        return np.array([*(rows_of.get(node, -1) for node in listed.to_pylist()), -1])[codes]
 
-    keys = [0, *(i for i in range(1, min(3, len(names))) if _NODE.fullmatch(word(names[i])))]
-    keys = keys if len(names) > 2 else [0]  # Gephi's tables have both an Id and a Label
+    # Gephi's tables have both an Id and a Label; the one that names more of the graph is taken.
+    keys = [i for i, x in enumerate(names[:3]) if _NODE.fullmatch(word(x))] or [0]
+    if len(names) == 2 and word(names[1]) == "label":
+        keys = [0]
     key, rows = max(((i, matched(i)) for i in keys), key=lambda pair: (pair[1] >= 0).sum())
     if not (rows >= 0).any():
         raise InputError(
-            f"No node of the groups file, such as {table.row(0)[0][:60]!r}, is in the graph, whose "
-            f"nodes are like {str(next(iter(nodes), ''))[:60]!r}."
+            f"No node of the groups file, such as {table.row(0)[key][:60]!r}, is in the graph, "
+            f"whose nodes are like {str(next(iter(nodes), ''))[:60]!r}."
         )
     notes = list(table.notes)
     if strangers := np.count_nonzero(rows < 0):
         notes.append(f"Rows of the groups file whose node is not in the graph: {strangers:,}.")
-    others = [index for index in range(1, len(names)) if index != key]
+    others = [index for index in range(len(names)) if index != key]
+    others = [index for index in others if index not in keys] or others
     if column is None and (shares := _share_columns(table, names, others, header)):
         memberships = _zeros(len(nodes), len(shares), limits)
         for group, index in enumerate(shares):
@@ -118,7 +122,7 @@ def read_groups(
     memberships = _zeros(len(nodes), len(used), limits)
     np.add.at(memberships, (rows[kept], groups), amounts[kept])
     notes.append(f"Groups are from {names[index]!r}.")
-    return _groups([labels[group] for group in used], memberships, notes)
+    return _groups(labels.take(used).to_pylist(), memberships, notes)
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -133,7 +137,7 @@ def _share_columns(table: Table, names: list[str], others: list[int], header: bo
         if names[index] != MAIN_COLUMN and not re.search(r" (low|high) [\d.]+%$", names[index])
     ]
     cells = [table.columns[index][:HEAD_ROWS].to_pylist() for index in shares]
-    if MAIN_COLUMN in names and table.columns and word(names[0]) == "node" and len(shares) == 1:
+    if names[0] == "node" and names[-1] == MAIN_COLUMN and shares:  # our own table
         return shares
     if len(shares) < 2 or not all(is_number(cell) for column in cells for cell in column):
         return []

@@ -6,6 +6,7 @@ from geonmf.errors import InputError
 from geonmf.model import MAX_EDGES
 
 MAX_COLUMNS = 20_000
+MAX_ROW_LENGTH = 1_000_000
 
 
 @dataclass(frozen=True)

@@ -59,13 +59,16 @@ def by_igraph(request: Request) -> Parsed:
             return re.sub(r"&#(\d{1,6});", lambda code: chr(int(code[1])), value) or None
         return value
 
+    edges = {key: graph.es[key] for key in graph.es.attributes()}
+    if request.kind == "Pajek":  # where a value that is left out has a default
+        edges = {key: [x if x == x else None for x in values] for key, values in edges.items()}
     return {
         "format": request.kind,
         "directed": graph.is_directed(),
         "ids": list(ids),
         "nodes": {key: list(map(restored, graph.vs[key])) for key in graph.vs.attributes()},
         "ends": graph.get_edgelist(),
-        "edges": {key: graph.es[key] for key in graph.es.attributes()},
+        "edges": edges,
     }, b""
 
 
@@ -135,6 +138,8 @@ def node_link(request: Request) -> Parsed:
         return {**item, **inner} if isinstance(inner, dict) else item
 
     nodes = _columns([flat(node, ["id"]) for node in document.get("nodes", [])], {})
+    if any(isinstance(link, list) and len(link) > 3 for link in links):
+        raise refusal("A link that is a list must be [source, target] or [source, target, weight].")
     links = [flat(link, ["source", "target", "weight"]) for link in links]
     ends = [[link.get("source", link.get("from")), link.get("target", link.get("to"))]
             for link in links]  # fmt: skip
@@ -158,7 +163,7 @@ def workbook(request: Request) -> Parsed:
     sheets, size = {}, 0
     for name in book.sheet_names if request.part is None else [request.part]:
         text = io.StringIO()
-        writer = csv.writer(text)
+        writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
         for row in book.get_sheet_by_name(name).to_python(skip_empty_area=False):
             size += writer.writerow(int(x) if type(x) is float and x % 1 == 0 else x for x in row)
             request.check("unpacked_bytes", size)
@@ -196,6 +201,7 @@ def matrices(request: Request) -> Parsed:
     np.savez(output, sources=matrix.row, targets=matrix.col, weights=matrix.data.astype(float))
     return {
         "count": n,
+        "weighted": matrix.dtype.kind != "b",
         "notes": [f"The matrix is {chosen[0]!r}."] if len(found) > 1 else [],
         "nodes": {
             name: x.ravel().tolist()
@@ -210,10 +216,15 @@ def _matrix_market(stream: io.BytesIO, request: Request) -> Description:
 
     # networkrepository.com writes the banner with one %; SciPy needs a line end after the last row.
     data = b"%%" + stream.getvalue().lstrip().lstrip(b"%") + b"\n"
-    rows, columns, entries, *_ = mminfo(io.BytesIO(data))
+    rows, columns, entries, layout, field, _ = mminfo(io.BytesIO(data))
     request.check("nodes", max(rows, columns))
     request.check("edges", entries // 2)
-    return {"matrix": mmread(io.BytesIO(data))}
+    if layout == "coordinate":  # mirroring would double a pair that is listed both ways
+        data = re.sub(rb"(?i)\A([^\n]{0,99}\s)symmetric", rb"\1general", data)
+    matrix = mmread(io.BytesIO(data))
+    if field == "pattern":
+        matrix.data = matrix.data.astype(bool)
+    return {"matrix": matrix}
 
 
 def _matlab(stream: io.BytesIO, request: Request) -> Description:
@@ -270,15 +281,17 @@ def main() -> None:
         resource.setrlimit(resource.RLIMIT_AS, (request.limits["parser_bytes"],) * 2)
     try:
         description, rest = PARSERS[request.kind](request)
+        line = json.dumps(description, default=str)
+        request.check("unpacked_bytes", len(line))  # the parent has no cap on its memory
     except Refusal as refused:
-        description, rest = refused.args[0], b""
+        line, rest = json.dumps(refused.args[0]), b""
     except MemoryError:
         raise
     except Exception as error:  # on a damaged file, these libraries raise errors of every type
         detail = re.sub(r"^Error at \S+ | -- .*", "", str(error))[:200].rstrip(".")
         message = f"This file is cut short, damaged or not {request.kind}: {detail}."
-        description, rest = {"error": message}, b""
-    sys.stdout.buffer.write(json.dumps(description, default=str).encode() + b"\n" + rest)
+        line, rest = json.dumps({"error": message}), b""
+    sys.stdout.buffer.write(line.encode() + b"\n" + rest)
 
 
 if __name__ == "__main__":

@@ -70,7 +70,7 @@ def parse_file(
     if kind == "text":
         return read_table(data, limits, is_header)
     if kind == "Pajek" and (
-        count := re.search(rb"(?im)^\s*\*vertices\s+(\d{1,99})", data[:HEAD_BYTES])
+        count := re.search(rb"(?im)^[ \t]*\*vertices\s+(\d{1,99})", data[:HEAD_BYTES])
     ):
         limits.check("nodes", int(count[1]))
     found, arrays = parse_apart(kind, data, part, limits)

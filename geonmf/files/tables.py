@@ -1,12 +1,10 @@
 """Delimited text becomes columns of text, with no guess yet at what they mean."""
 
-import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Self
 
 import numpy as np
@@ -16,16 +14,23 @@ import pyarrow.csv
 
 from geonmf.arrays import Floats
 from geonmf.errors import InputError
-from geonmf.files.limits import MAX_COLUMNS, Limits
+from geonmf.files.limits import Limits
+from geonmf.files.rows import (
+    COMMENT,
+    NUMBER,
+    Row,
+    find_separator,
+    head_rows,
+    lacks_corner,
+    rows,
+    table_start,
+    text_lines,
+    usual_width,
+)
+from geonmf.threads import thread_count
 
-HEAD_ROWS = 50
-SEPARATORS = "\t;,| "  # in order of preference
-NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
-
-_COMMENT = r"[#%](?:[\s#%]|$)|```|sep=.\s*$"  # so #python and %d can be names
+_NO_ROW = rf"^(?:{COMMENT}|\s*$)"
 _BATCH_CELLS = 200_000
-
-Row = tuple[int, list[str]]  # the line on which it ends, and its cells
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,6 +42,7 @@ class Table:
     data: bytes  # kept to find the line of a bad value
     separator: str
     first_line: int
+    heading: tuple[str, ...] = ()  # names for the columns, from a comment just above them
     skipped: int = 0  # rows from `first_line` on that are no longer in `columns`
     notes: tuple[str, ...] = ()
 
@@ -52,133 +58,72 @@ class Table:
 
     def place(self, index: int) -> str:
         """Where a row is in the file, such as "Line 12"."""
-        rows = _rows(self.data, self.separator, self.first_line)
-        line, _ = next(islice(rows, self.skipped + index, None))
-        return f"{'Row' if self.format == 'xlsx' else 'Line'} {line:,}"
+        found = rows(self.data, self.separator, self.first_line)
+        above = (cells for _, cells in islice(found, self.skipped + index))
+        breaks = sum("".join(cells).count("\n") for cells in above)
+        line, _ = next(found)
+        return f"Row {line - breaks:,}" if self.format == "xlsx" else f"Line {line:,}"
 
 
 def read_table(
     data: bytes, limits: Limits, is_header: Callable[[list[str]], bool], format: str = "text"
 ) -> Table:
     """Split UTF-8 text. Titles are passed over if they stand above a row that `is_header`."""
-    if re.match(rb"\S+ [^\r\n{]+ \{('|\})|\S+[ ,]\S+[ ,]\{('|\})", data[:1000]):
+    if len(data) > 2 * limits.edges:  # before the memory is taken; half the lines may be blank
+        limits.check("edges", max(data.count(b"\n"), data.count(b"\r")) // 2)
+    if re.match(rb"\S+ [^\r\n{]+ \{('|\})|[^\s,]+,[^\s,]+,\{('|\})", data[:1000]):
         # networkx.write_edgelist ends each line with a dict, of which only the weight matters.
-        data = re.sub(rb"(?m)\{(?:'weight': ([^,}\n]+)|[^\n])*+", rb"\1", data)
-    separator = "," if format == "xlsx" else _separator(data)
-    head = list(islice(_rows(data, separator, 1), HEAD_ROWS))
+        data = re.sub(rb"\{(?:'weight': ([^,}\n]+)|[^\n])*+", rb"\1", data)
+    separator = "," if format == "xlsx" else find_separator(data)
+    head = list(head_rows(data, separator))
+    head = head[table_start(head, is_header) :] if head else head
     if not head:
         raise InputError("The file has no rows of data.")
-    start = _table_start(head, is_header)
-    notes = []
-    if titles := [cells for _, cells in head[:start] if cells[0][:1] not in ("#", "%")]:
-        notes.append(f"Rows above the header left out: {len(titles):,}.")
-    line, cells = head[start]
-    first_line = line - sum(len(re.findall(r"\r\n?|\n", cell)) for cell in cells)
-    width = _usual_width(head[start:])
-    if width > MAX_COLUMNS:
-        raise InputError(f"The table has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
-    columns = _plain_columns(data, separator, first_line, width)
+    first_line, first = head[0]
+    corner = lacks_corner(head, data)
+    width = len(first) + 1 if corner else usual_width(head)
+    comments: list[int] = []
+    columns = None if corner else _plain_columns(data, separator, first_line, width)
     if columns is None:
-        columns = _any_columns(_rows(data, separator, first_line, notes), width, limits)
+        found = rows(data, separator, first_line, comments=comments)
+        if corner:
+            found = chain([(first_line, ["", *first])], islice(found, 1, None))
+        columns = _any_columns(found, width)
     limits.check("edges", len(columns[0]) - 1)
     columns = [column for column in columns if _has_text(column)]
-    return Table(format, columns, data, separator, first_line, notes=tuple(notes))
 
-
-def _rows(
-    data: bytes, separator: str, first_line: int, notes: list[str] | None = None
-) -> Iterator[Row]:
-    """The rows that hold something. This defines the format; `_plain_columns` is a quicker way."""
-    comment, between_rows, comments = re.compile(_COMMENT), True, 0
-
-    def lines() -> Iterator[str]:
-        nonlocal between_rows, comments
-        text = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
-        for line in islice(text, first_line - 1, None):
-            if between_rows and comment.match(line):
-                line, comments = "", comments + 1
-            between_rows = False
-            yield line.replace("\t", " ") if separator == " " else line
-
-    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)
-    line = first_line - 1
-    try:
-        for cells in reader:
-            line, between_rows = first_line - 1 + reader.line_num, True
-            if "".join(cells).strip():
-                yield line, cells[:-1] if separator == " " and not cells[-1] else cells
-    except csv.Error as error:
-        raise InputError(
-            f"Line {line + 1:,} has a stray quotation mark or a very long value, or the file is "
-            f"cut short ({error})."
-        ) from None
-    if comments and notes is not None:
-        notes.append(f"Comment lines among the rows left out: {comments:,}.")
-
-
-def _separator(data: bytes) -> str:
-    """The separator that splits the most of the first rows alike."""
-
-    def evenness(separator: str) -> float:
-        head: list[Row] = []
-        try:
-            head.extend(islice(_rows(data, separator, 1), HEAD_ROWS))
-        except InputError:
-            head.append((0, [""]))
-        width = _usual_width(head) if head else 0
-        if width < 2:
-            return 0
-        if all(re.fullmatch(r"\d+\s+\d+(\s+[\d.]+)*", cells[0]) for _, cells in head):
-            return 0.01  # "1 2<tab>5" and "1 2 0,5" are split at spaces
-        # Names hold spaces far more often than they hold any other separator.
-        share = sum(len(cells) == width for _, cells in head) / len(head)
-        return share * (0.45 if separator == " " else 1)
-
-    return max(SEPARATORS, key=evenness) if any(map(evenness, SEPARATORS)) else ","
-
-
-def _usual_width(rows: Sequence[Row]) -> int:
-    return Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
-
-
-def _table_start(head: Sequence[Row], is_header: Callable[[list[str]], bool]) -> int:
-    """How many of the first rows are titles, or comments with no space after their mark."""
-
-    def filled(cells: list[str]) -> int:
-        return sum(bool(cell.strip()) for cell in cells)
-
-    for index, (line, cells) in enumerate(head):
-        if is_header(cells):
-            apart = index > 0 and head[index - 1][0] < line - 1
-            if apart or all(filled(above) != filled(cells) for _, above in head[:index]):
-                return index
-    marked = 0
-    while marked < len(head) and head[marked][1][0][:1] in ("#", "%"):
-        marked += 1
-    rest = head[marked:]
-    if rest and all(is_number(cells[0]) for _, cells in rest):
-        return marked
-    width = _usual_width(rest or head)
-    return next((index for index in range(marked) if len(head[index][1]) == width), marked)
+    notes, heading = [], []
+    if first_line > 1:
+        notes.append(f"Lines of comments or titles above the table left out: {first_line - 1:,}.")
+        above = next(islice(text_lines(data), first_line - 2, None))
+        heading = re.findall(r"[^\s,;|#%]+", above)
+    if comments:
+        notes.append(f"Comment lines left out: {len(comments):,}, from line {comments[0]:,} on.")
+    heading = heading if len(heading) == len(columns) and is_header(heading) else []
+    return Table(format, columns, data, separator, first_line, tuple(heading), notes=tuple(notes))
 
 
 def _plain_columns(
     data: bytes, separator: str, first_line: int, width: int
 ) -> list[pa.ChunkedArray] | None:
-    """The columns by Arrow's reader, or None if the text has something that only `_rows` knows."""
+    """The columns by Arrow's reader, or None if the text has something that only `rows` knows."""
     start = sum(map(len, islice(io.BytesIO(data), first_line - 1)))
     quoted = data.find(b'"', start) >= 0
     if (
-        re.search(rb"\r(?!\n)", data[:start])
+        (start and re.search(rb"\r(?!\n)", data[:start]))
         or (separator == " " and data.find(b"\t", start) >= 0)
-        or (quoted and data.count(b'"', start) % 2)
+        or (quoted and data.count(b'"', start, data.rfind(b'"') + 1) % 2)
     ):
         return None
     names = [str(index) for index in range(width)]
     try:
         columns = pyarrow.csv.read_csv(
             pa.py_buffer(data)[start:],
-            pyarrow.csv.ReadOptions(column_names=names, block_size=max(1 << 20, width << 13)),
+            pyarrow.csv.ReadOptions(
+                use_threads=thread_count() > 1,
+                block_size=max(1 << 20, width << 13),
+                column_names=names,
+            ),
             pyarrow.csv.ParseOptions(delimiter=separator),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()), check_utf8=False
@@ -187,26 +132,30 @@ def _plain_columns(
     except pa.ArrowInvalid:
         return None
 
-    def holds(column: pa.ChunkedArray, pattern: str) -> bool:
-        return bool(pc.any(pc.match_substring_regex(column, pattern)).as_py())
-
-    def has_gaps(column: pa.ChunkedArray) -> bool:
-        return bool(pc.min(pc.binary_length(column)).as_py() == 0)
-
-    marked = any(data.find(mark, start) >= 0 for mark in (b"#", b"%", b"`", b"="))
-    spaced = separator != " " and any(
-        data.find(space, start) >= 0 for space in {b" ", b"\t"} - {separator.encode()}
-    )
+    marks = (mark.encode() for mark in "#%` \t" if mark != separator)
+    marked = any(data.find(mark, start) >= 0 for mark in marks)
     odd = (
-        any(map(has_gaps, columns if separator == " " else columns[:1]))
-        or (marked and holds(columns[0], f"^(?:{_COMMENT})"))
-        or (spaced and holds(columns[0], r"^\s*$"))
-        or (quoted and any(holds(column, r'["\r\n]') for column in columns))
+        any(map(_has_gaps, columns if separator == " " else columns[:1]))
+        or (marked and _holds(columns[0], _NO_ROW))
+        or (quoted and any(map(_has_quoting, columns)))
     )
     return None if odd else columns
 
 
-def _any_columns(rows: Iterator[Row], width: int, limits: Limits) -> list[pa.ChunkedArray]:
+def _has_gaps(column: pa.ChunkedArray) -> bool:
+    return not all(pc.binary_length(chunk).to_numpy().all() for chunk in column.chunks)
+
+
+def _holds(column: pa.ChunkedArray, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(column, pattern)).as_py())
+
+
+def _has_quoting(column: pa.ChunkedArray) -> bool:
+    texts = (bytes(chunk.buffers()[2] or b"") for chunk in column.chunks)
+    return any(b'"' in text or b"\n" in text or b"\r" in text for text in texts)
+
+
+def _any_columns(found: Iterator[Row], width: int) -> list[pa.ChunkedArray]:
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     cells: list[str] = []
 
@@ -215,10 +164,8 @@ def _any_columns(rows: Iterator[Row], width: int, limits: Limits) -> list[pa.Chu
             column.append(pa.array(cells[index::width], pa.string()))
         cells.clear()
 
-    for count, (line, row) in enumerate(rows):
-        if count == 0 and len(row) == width - 1 > 2:  # R gives a matrix's corner no cell
-            row = ["", *row]
-        elif len(row) != width:
+    for line, row in found:
+        if len(row) != width:
             if len(row) < width or "".join(row[width:]).strip():
                 raise InputError(
                     f"Line {line:,} has {len(row):,} values where others have {width:,}: "
@@ -228,19 +175,13 @@ def _any_columns(rows: Iterator[Row], width: int, limits: Limits) -> list[pa.Chu
             row = row[:width]
         cells += row
         if len(cells) >= _BATCH_CELLS:
-            limits.check("edges", count)
             flush()
     flush()
     return [pa.chunked_array(column) for column in chunks]
 
 
 def _has_text(column: pa.ChunkedArray) -> bool:
-    first = column[0].as_py().strip()
-    return bool(first or pc.any(pc.match_substring_regex(column, r"\S")).as_py())
-
-
-def is_number(text: str) -> bool:
-    return re.fullmatch(NUMBER, text.strip().replace(",", ".")) is not None
+    return bool(column[0].as_py().strip()) or _holds(column, r"\S")
 
 
 def numbers(column: pa.ChunkedArray) -> Floats:
@@ -252,8 +193,7 @@ def numbers(column: pa.ChunkedArray) -> Floats:
         return column.cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:
         column = pc.utf8_trim_whitespace(column)
-    decimal = pc.match_substring_regex(column, r"^\d+,(\d{1,2}|\d{4,})$|^0,\d|,\d+[eE]")
-    if pc.any(decimal).as_py() and not pc.any(pc.match_substring(column, ".")).as_py():
+    if _holds(column, r"^\d+,(\d{1,2}|\d{4,})$|^0,\d|,\d+[eE]") and not _holds(column, r"\."):
         column = pc.replace_substring(column, ",", ".")
     valid = pc.match_substring_regex(column, f"^{NUMBER}$")
     return pc.if_else(valid, column, "nan").cast(pa.float64()).to_numpy()
@@ -268,6 +208,6 @@ def checked_amounts(table: Table, index: int, what: str, wanted: Floats | bool =
         problem = f"has the {what} {text[:40]!r}" if text else f"has no {what}"
         raise InputError(
             f"{table.place(row)} {problem}; each {what} must be a finite number, zero or above, "
-            "written like 1234.5."
+            "and the whole column written like 1234.5, with no mark between thousands."
         )
     return values

@@ -1,0 +1,133 @@
+import csv
+import io
+import os
+from dataclasses import replace
+
+import igraph
+import networkx as nx
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+import geonmf
+from geonmf import InputError, read_graph
+from geonmf.files import exports
+from geonmf.files.groups import read_groups
+from geonmf.files.writing import write_whole
+
+ODD = ["=1+1", "+1", "-7", "@a", "'=x", "'tis", "007", "7", "NA", 'a,"b"', "<é>&\nb", "# x", "#N/A"]
+ODD += ["_x0041_"]
+NAMES = ["=left", "right & <co>"]
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    graph = geonmf.as_graph(nx.karate_club_graph())
+    graph = replace(graph, nodes=ODD + [f"n{row}" for row in range(len(ODD), 34)])
+    return graph, geonmf.fit(graph, 2)
+
+
+def test_csv_has_exact_values_and_no_formula(fitted):
+    _, fit = fitted
+    data = exports.memberships_csv(fit, NAMES, level=0.8)
+    header, *rows = csv.reader(io.StringIO(data.decode("utf-8-sig")))
+    assert header == [
+        *("node", "'=left", NAMES[1], "'=left low 80%", "'=left high 80%"),
+        *(f"{NAMES[1]} low 80%", f"{NAMES[1]} high 80%", "main community"),
+    ]
+    assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row)
+    values = np.array([row[1:7] for row in rows], dtype=float)
+    low, high = fit.intervals(0.8)
+    assert np.array_equal(
+        values, np.c_[fit.memberships, low[:, 0], high[:, 0], low[:, 1], high[:, 1]]
+    )
+
+
+def test_xlsx_holds_names_as_text(fitted):
+    graph, fit = fitted
+    sheet = openpyxl.load_workbook(io.BytesIO(exports.memberships_xlsx(fit, NAMES))).active
+    assert [cell.value for cell in sheet["A"]][1:14] == graph.nodes[:13]
+    assert {cell.data_type for cell in (*sheet["A"], *sheet["H"], *sheet[1])} == {"s"}
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx"])
+def test_tables_read_back_with_the_original_names(fitted, format):
+    graph, fit = fitted
+    fit = replace(fit, nodes=[*graph.nodes[:-1], "a\x1bb"])
+    groups = read_groups(exports.export_fit(format, graph, fit, NAMES), fit.nodes)
+    assert groups.names == tuple(NAMES)
+    assert np.allclose(groups.memberships, fit.memberships, rtol=0, atol=1e-14)
+
+
+@pytest.mark.parametrize("format", ["graphml", "gexf"])
+def test_graphs_for_gephi_read_back(fitted, format):
+    graph, fit = fitted
+    data = exports.export_fit(format, graph, fit, ["club", NAMES[1]])
+    back = read_graph(data)
+    assert back.nodes == graph.nodes
+    assert (back.adjacency != graph.adjacency).nnz == 0
+    assert back.attributes["club"] == fit.memberships[:, 0].tolist()
+    assert back.attributes["original club"] == graph.attributes["club"]
+
+
+def test_a_second_library_reads_the_graphml(fitted, tmp_path):
+    graph, fit = fitted
+    write_whole(tmp_path / "out.graphml", exports.fit_graphml(graph, fit))
+    other = igraph.Graph.Read_GraphML(str(tmp_path / "out.graphml"))
+    assert other.vs["label"] == graph.nodes
+    assert sum(other.es["weight"]) == graph.adjacency.sum() / 2
+
+
+def test_no_intervals_and_no_main_community_where_there_are_none():
+    graph = nx.karate_club_graph()
+    graph.add_node("alone")
+    table = pd.read_csv(io.BytesIO(exports.memberships_csv(geonmf.fit(graph, 2, "geonmf"))))
+    assert list(table) == ["node", "community 1", "community 2", "main community"]
+    assert table["main community"].isna().tolist() == [False] * 34 + [True]
+
+
+@pytest.mark.parametrize("names", [["a"], ["a", "a"], ["a", " "], ["node", "b"]])
+def test_names_that_would_lose_a_column_are_refused(fitted, names):
+    with pytest.raises(InputError, match="name"):
+        exports.memberships_csv(fitted[1], names)
+
+
+@pytest.mark.parametrize("format", exports.SAMPLE_FORMATS)
+def test_a_sample_reads_back_to_the_very_same_fit(format):
+    sample = geonmf.simulate(200, 3, 0.05, 0.1, seed=1)
+    graph = read_graph(exports.export_sample(format, sample))
+    assert (graph.degrees == 0).any()
+    assert graph.nodes == list(map(str, range(200)))
+    assert np.array_equal(geonmf.fit(graph, 3).memberships, geonmf.fit(sample, 3).memberships)
+    truth = read_groups(exports.truth_csv(sample), graph.nodes)
+    assert np.allclose(truth.memberships, sample.memberships, rtol=0, atol=1e-15)
+
+
+@pytest.mark.parametrize("n", [2, 3, 5])
+@pytest.mark.parametrize("rho", [1e-9, 1])
+def test_tiny_and_empty_samples_read_back(n, rho):
+    sample = geonmf.simulate(n, 2, rho, block=np.ones((2, 2)))
+    graph = read_graph(exports.export_sample("csv", sample))
+    assert np.array_equal(graph.adjacency.toarray(), sample.adjacency.toarray())
+    assert np.allclose(
+        read_groups(exports.truth_csv(sample), range(n)).memberships, sample.memberships
+    )
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    (path := tmp_path / "out.csv").write_bytes(b"old")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(OSError, match=r"No space.*out\.csv"):
+        write_whole(path, b"new")
+    assert [(x.name, x.read_bytes()) for x in tmp_path.iterdir()] == [("out.csv", b"old")]
+
+
+def test_a_rewritten_file_keeps_its_links_and_permissions(tmp_path):
+    (path := tmp_path / "private.csv").touch(0o600)
+    (link := tmp_path / "link.csv").symlink_to(path)
+    write_whole(link, b"new")
+    assert (path.read_bytes(), path.stat().st_mode & 0o777) == (b"new", 0o600)

@@ -1,0 +1,236 @@
+"""The formats that a library parses in a process of its own, and the limits on every file."""
+
+import gzip
+import io
+import json
+import pickle
+import zipfile
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+import openpyxl
+import pytest
+import scipy.io
+import scipy.sparse
+from files.graphs import edges, says
+
+from geonmf import InputError, read_graph
+from geonmf.files.limits import APP_LIMITS
+
+EDGES = {("007", "7"): 1.5, ("7", "José & <Bo>"): 2}
+MATRIX = np.array([[0, 1.5, 0], [1.5, 0, 2], [0, 2, 0]])
+
+
+def saved(write):
+    write(output := io.BytesIO())
+    return output.getvalue()
+
+
+def sample():
+    graph = nx.Graph([(*pair, {"weight": float(weight)}) for pair, weight in EDGES.items()])
+    graph.add_node("NA", club="x")
+    return graph
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook(write_only=True)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    return saved(book.save)
+
+
+DOCUMENTS = {
+    "gml": saved(lambda to: nx.write_gml(sample(), to)),
+    "graphml": saved(lambda to: nx.write_graphml(sample(), to)),
+    "gexf": saved(lambda to: nx.write_gexf(sample(), to)),
+    "json": json.dumps(nx.node_link_data(sample(), edges="edges")).encode(),
+    "cytoscape": json.dumps(nx.cytoscape_data(sample())).encode(),
+}
+MATRICES = {
+    "mtx": saved(lambda to: scipy.io.mmwrite(to, scipy.sparse.coo_array(MATRIX))),
+    "npz": saved(lambda to: scipy.sparse.save_npz(to, scipy.sparse.csr_array(MATRIX))),
+    "dense": saved(lambda to: np.savez(to, A=MATRIX)),
+    "mat": saved(
+        lambda to: scipy.io.savemat(to, {"Problem": {"A": scipy.sparse.csc_array(MATRIX)}})
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", DOCUMENTS)
+def test_names_weights_isolated_nodes_and_attributes(kind):
+    graph = read_graph(DOCUMENTS[kind])
+    assert edges(graph) == EDGES
+    assert graph.nodes == ["007", "7", "José & <Bo>", "NA"]
+    assert graph.attributes["club"] == [None, None, None, "x"]
+
+
+@pytest.mark.parametrize("kind", MATRICES)
+def test_matrices(kind):
+    assert (read_graph(MATRICES[kind]).adjacency.toarray() == MATRIX).all()
+
+
+@pytest.mark.parametrize("kind", ["gml", "graphml", "json", "mtx", "npz", "mat"])
+def test_a_file_cut_short_is_refused(kind):
+    data = (DOCUMENTS | MATRICES)[kind]
+    with pytest.raises(InputError, match=r"cut short|damaged"):
+        read_graph(data[:-12])
+
+
+def test_pajek_with_shared_labels_lists_and_a_weight_left_out():
+    text = '*Vertices 4\n1 "Li, Bo"\n2 "Li, Bo"\n3 "Cy"\n4 "Di"\n*Edges\n1 2 2.5\n2 3\n'
+    graph = read_graph(text.encode())
+    assert edges(graph) == {("Li, Bo (1)", "Li, Bo (2)"): 2.5, ("Cy", "Li, Bo (2)"): 1}
+    assert read_graph(b"*Vertices 3\n*Edgeslist\n1 2 3\n").degrees.tolist() == [2, 1, 1]
+
+
+def test_an_undirected_file_that_lists_both_directions_doubles_nothing():
+    both = read_graph(b"*Vertices 3\n*Edges\n1 2 4\n2 1 4\n2 3 5\n3 2 5\n")
+    assert edges(both) == {("1", "2"): 4, ("2", "3"): 5}
+    repeated = read_graph(b"*Vertices 3\n*Edges\n1 2 4\n2 1 3\n2 3 5\n")
+    assert edges(repeated) == {("1", "2"): 7, ("2", "3"): 5}
+
+
+def test_a_symmetric_matrix_market_file_that_lists_both_directions_doubles_nothing():
+    for field, entries in (("real", "2 1 1\n1 2 1\n3 1 1"), ("pattern", "2 1\n2 1\n1 2")):
+        text = f"%MatrixMarket matrix coordinate {field} symmetric\n3 3 3\n{entries}"
+        assert read_graph(text.encode()).adjacency.max() == 1
+
+
+def test_directed_gml_with_repeats():
+    arcs = "edge [ source 1 target 2 ] " * 2
+    graph = read_graph(f"graph [ directed 1 node [ id 1 ] node [ id 2 ] {arcs} ]".encode())
+    assert edges(graph) == {("1", "2"): 1}
+    assert says(graph, "direction")
+    assert says(graph, "counted once: 1")
+
+
+def test_d3_links_by_position_and_an_edge_of_weight_zero():
+    links = [{"source": 0, "target": 1, "value": 2}, {"source": 1, "target": 2, "value": 0}]
+    data = json.dumps({"nodes": [{"name": x} for x in "abc"], "links": links}).encode()
+    assert edges(read_graph(data)) == {("a", "b"): 2, ("b", "c"): 2e-6}
+    assert edges(read_graph(data, weighted=False)) == {("a", "b"): 1, ("b", "c"): 1}
+
+
+@pytest.mark.parametrize(
+    ("link", "message"),
+    [
+        ({"source": "a", "target": "z"}, "Link 1 names 'z'"),
+        ({"source": "a"}, "Link 1 has no target"),
+        ({"source": "a", "target": "b", "weight": None}, "Edge 1, from 'a' to 'b'"),
+        ({"source": "a", "target": "b", "weight": -1}, "from 'a' to 'b' has weight -1"),
+    ],
+)
+def test_a_bad_link_is_named(link, message):
+    with pytest.raises(InputError, match=message):
+        read_graph(json.dumps({"nodes": [{"id": "a"}, {"id": "b"}], "links": [link]}).encode())
+
+
+def test_workbooks():
+    rows = [[], [None, "Source", "Target", "Weight"], [None, "007", 7, 1.5], [None, 7.0, "b", 2]]
+    data = workbook(nodes=[["Id", "Label"], [7, "x"]], links=rows)
+    assert edges(read_graph(data)) == {("007", "7"): 1.5, ("7", "b"): 2}
+    with pytest.raises(InputError, match="Row 5 has the weight '-1'"):
+        read_graph(workbook(links=[*rows, [None, "b", "c", -1]]))
+    two = workbook(old=[[1, 2]], new=[[3, 4]])
+    with pytest.raises(InputError, match="choose a part: old, new"):
+        read_graph(two)
+    assert read_graph(two, part="new").nodes == ["3", "4"]
+
+
+def test_one_of_several_matrices_must_be_chosen():
+    data = saved(lambda to: scipy.io.savemat(to, {"x": MATRIX, "y": 2 * MATRIX, "club": [1, 1, 2]}))
+    with pytest.raises(InputError, match="choose a part: x, y"):
+        read_graph(data)
+    graph = read_graph(data, part="y")
+    assert graph.adjacency.max() == 4
+    assert graph.attributes == {"club": [1, 1, 2]}
+
+
+class Trap:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return open, (str(self.path), "w")
+
+
+def test_nothing_is_unpickled(tmp_path):
+    trap = np.array([Trap(tmp_path / "sprung")])
+    assert read_graph(saved(lambda to: np.savez(to, A=MATRIX, names=trap))).edge_count == 2
+    for data in (pickle.dumps(trap), saved(lambda to: np.savez(to, A=trap))):
+        with pytest.raises(InputError, match="pickle"):
+            read_graph(data)
+    assert not (tmp_path / "sprung").exists()
+
+
+def zipped(name, data):
+    with zipfile.ZipFile(output := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(name, data)
+    return output.getvalue()
+
+
+WILD_INDICES = {
+    "format": "csr",
+    "shape": [2, 2],
+    "data": [1],
+    "indices": [9**9],
+    "indptr": [0, 1, 1],
+}
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"", "empty"),
+        (b" \r\n", "empty"),
+        (b"%PDF-1.7", "PDF"),
+        (b"\x89PNG\r\n", "image"),
+        (b"<!doctype html><html lang=en><body>404", "web page"),
+        (b'{"name": "package"}', '"links" or "edges"'),
+        (b"[" * 100_000, "damaged"),
+        (b"1 2\n\0\0\0", "Line 2 holds a NUL"),
+        (b'<?xml version="1.0"?><!DOCTYPE g [<!ENTITY a "aa">]><graphml>&a;</graphml>', "entities"),
+        (gzip.compress(b"1 2\n" * 99)[:-9], "cut short"),
+        (zipped("edges.csv", "1,2"), "zip archive, of edges.csv"),
+        (saved(lambda to: np.savez(to, A=np.ones((2, 3)))), "no square matrix"),
+        (saved(lambda to: np.savez(to, **WILD_INDICES)), "damaged"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_wrong_kind_of_file_is_named(data, message):
+    with pytest.raises(InputError, match=message):
+        read_graph(data)
+
+
+SMALL = replace(APP_LIMITS, file_bytes=20_000, unpacked_bytes=50_000, nodes=100, edges=1000)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"1 2\n" * 6000, "20,000 bytes,"),
+        (gzip.compress(b"1 2\n" * 10**6), "50,000 bytes once unpacked"),
+        (zipped("A.npy", bytes(10**6)), "50,000 bytes once unpacked"),
+        (b"1 2\n" * 2000, "1,000 edges"),
+        ("".join(f"0 {x}\n" for x in range(200)).encode(), "100 nodes"),
+        (b"*Vertices 2000000000\n", "100 nodes"),
+        (b"%%MatrixMarket matrix coordinate real general\n2000000000 2000000000 1\n", "100 nodes"),
+        (b"%%MatrixMarket matrix coordinate real general\n9 9 2000000000\n", "1,000 edges"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_limits(data, message):
+    with pytest.raises(InputError, match=f"more than {message}"):
+        read_graph(io.BytesIO(data), limits=SMALL)
+
+
+def test_a_parser_that_wants_too_much_memory_or_time_ends_alone():
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["ZZ100000"] = 1  # the library would fill in all between
+    with pytest.raises(InputError, match="stopped its parser"):
+        read_graph(saved(book.save), limits=APP_LIMITS)
+    with pytest.raises(InputError, match="seconds, which is the limit"):
+        read_graph(DOCUMENTS["gml"], limits=replace(APP_LIMITS, parser_seconds=0))
