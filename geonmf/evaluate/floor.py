@@ -18,10 +18,11 @@ from geonmf.model import Sample, draw_memberships
 from geonmf.threads import serial_blas
 
 MAX_K = 64  # time grows as K² to K³
-SUBJECT_COLUMNS = 4000  # subjects × K: a row with more entries has a steadier error
+SUBJECT_COLUMNS = 3300  # subjects × K: a row with more entries has a steadier error
 MIN_SUBJECTS = 400
 POOL_PER_SUBJECT = 20
 PARTNERS_PER_COMMUNITY = 20
+MIN_PARTNERS = 120
 OPTIONS = 32  # members of a group that may become its partner
 SWEEPS, MAX_SWEEPS = 18, 36  # of K moves; each community adds two, as it slows the mixing
 WINDOW = 4.0  # the narrowest proposal, in standard deviations
@@ -121,10 +122,10 @@ def group_partners(memberships: Floats, count: int) -> tuple[Indices, Indices]:
 
 def draw_evidence(sample: Sample, subjects: Floats, random: np.random.Generator) -> Evidence:
     """Put each subject in the place of one of the sample's nodes, and draw its edges."""
-    truth = sample.memberships
-    groups, partners = group_partners(truth, PARTNERS_PER_COMMUNITY * truth.shape[1])
+    truth, k = sample.memberships, len(sample.alpha)
+    groups, partners = group_partners(truth, max(MIN_PARTNERS, PARTNERS_PER_COMMUNITY * k))
     rates = (sample.rho * sample.block @ truth[partners].T).clip(1e-15, 1 - 1e-5)
-    replaced = random.choice(groups[sample.pure * truth.shape[1] :], (len(subjects), 1))
+    replaced = random.choice(groups[sample.pure * k :], (len(subjects), 1))
     pairs = np.bincount(groups) - (replaced == np.arange(len(partners)))
     present = random.binomial(pairs, subjects @ rates)
     return Evidence(*(part.astype(np.float32) for part in (rates, present, pairs - present)))
