@@ -1,1 +1,50 @@
 import streamlit as st
+
+from geonmf import InputError
+from geonmf.ui import address
+from geonmf.ui.controls import controls_and_body
+from geonmf.ui.study_controls import held_controls, option_controls, range_controls, view_control
+from geonmf.ui.study_panels import (
+    download_buttons,
+    job_for,
+    recipe_panel,
+    stop_job,
+    study_panel,
+    table_panel,
+)
+from geonmf.ui.study_plan import read_plan, refusal, study_of
+from geonmf.ui.text import warn
+
+plan = read_plan(address.page_values(), address.settings())
+
+side, body = controls_and_body()
+with side:
+    st.subheader("Sensitivity", anchor=False)
+    range_controls(plan)
+    held_controls(plan)
+
+with body:
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        view_control(plan)
+        downloads = st.container(horizontal=True, width="content")
+    option_controls(plan)
+    for problem in (*address.problems(), *plan.problems):
+        warn(f"In the link: {problem}")
+    try:
+        study = study_of(plan)
+    except InputError as error:
+        stop_job()
+        warn(error)
+    else:
+        if reason := refusal(study):
+            stop_job()
+            warn(f"{reason} Either of these runs it outside the app:")
+            recipe_panel(study)
+        else:
+            job = job_for(study)
+            study_panel(plan, job)
+            with downloads:
+                download_buttons(job)
+            table_panel(plan, job)
+            with st.expander("Run this study from a shell or from Python"):
+                recipe_panel(study)

@@ -1,0 +1,144 @@
+"""A study of one parameter: a curve for each method."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from geonmf.charts.chart import RULE, Chart, Trace
+from geonmf.charts.palette import UNKNOWN
+from geonmf.charts.study_parts import failure_marks, ids, method_colour, number, readings
+from geonmf.settings import decades
+from geonmf.study.design import AXES, FLOOR
+from geonmf.study.summary import (
+    MEASURES,
+    THEORY,
+    clear_of_noise,
+    fitted_slope,
+    method_label,
+    middles,
+)
+
+
+def curve_chart(table: pd.DataFrame, x: str, measure: str = "error", log: bool = True) -> Chart:
+    """The median draw against `x`, in a band from the lowest draw to the highest."""
+    if measure != "error":
+        table = table[table.method != FLOOR]
+    log_x = log and bool(table[x].min() > 0)
+    log_y = log and MEASURES[measure].is_loss and not (table[measure] <= 0).any()
+    summary = middles(table, ["method", x], measure)
+    curves = {method: summary[summary.method == method] for method in table.method.unique()}
+
+    bands, lines = [], []
+    marks: list[Trace] = []
+    for method, points in curves.items():
+        slope = fitted_slope(points, x) if log_x and log_y else None
+        shown = points[points.finished > 0]
+        bands.append(_band(shown.dropna(subset="value"), x, method))
+        lines.append(_line(shown, x, method, slope))
+        if len(failing := points[points.failed > 0]):
+            heights = [0.98 - 0.07 * len(marks)] * len(failing)
+            mark = failure_marks(failing, failing[x].tolist(), heights, yaxis="y2")
+            mark["name"], mark["marker"]["color"] = f"{method_label(method)} failed", _ink(method)
+            marks.append(mark)
+    if measure == "error":
+        lines.append(_guessing(table, x))
+        if log_x and log_y and x in THEORY:
+            lines += _theory(clear_of_noise(next(iter(curves.values())), x), x)
+
+    label = MEASURES[measure].label
+    layout = {
+        "xaxis": _x_axis(sorted(set(table[x])), x, log_x),
+        "yaxis": {"title": {"text": label}, "rangemode": "tozero"}
+        | (_log_axis(summary.low.min(), summary.high.max()) if log_y else {"type": "linear"}),
+        "yaxis2": {"overlaying": "y", "range": [0, 1], "visible": False},
+        "showlegend": True,
+        "legend": {"traceorder": "normal"},
+        "margin": {"r": 20},
+    }
+    return Chart([*bands, *lines, *marks], layout, f"{label} against {AXES[x].label}")
+
+
+def _ink(method: str) -> str:
+    return UNKNOWN if method == FLOOR else method_colour(method)
+
+
+def _band(points: pd.DataFrame, x: str, method: str) -> Trace:
+    return {
+        "type": "scatter",
+        "mode": "none",
+        "x": [*points[x], *points[x][::-1]],
+        "y": [*points.low, *points.high[::-1]],
+        "fill": "toself",
+        "fillcolor": _ink(method),
+        "opacity": 0.2,
+        "hoverinfo": "skip",
+        "legendgroup": method,
+        "showlegend": False,
+    }
+
+
+def _line(points: pd.DataFrame, x: str, method: str, slope: float | None) -> Trace:
+    name = method_label(method)
+    places = (f"{name}, {AXES[x].label} = {number(value)}" for value in points[x])
+    return {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "name": name if slope is None else f"{name}, slope {slope:.2f}".replace(" -", " −"),
+        "x": points[x].tolist(),
+        "y": points.value.to_numpy(),
+        "line": {"color": _ink(method), "width": 2.5},
+        "marker": {"size": 7, "symbol": "diamond"} if method == FLOOR else {"size": 10},
+        "hovertext": list(map("<br>".join, zip(places, readings(points), strict=True))),
+        "hoverinfo": "text",
+        "legendgroup": method,
+        "meta": {"ids": ids(points)},
+    }
+
+
+def _guessing(table: pd.DataFrame, x: str) -> Trace:
+    levels = table.groupby(x).guessing.median().dropna()
+    return _guide("Guessing", levels.index.tolist(), levels.tolist(), dash="dash", color=RULE)
+
+
+def _theory(points: pd.DataFrame, x: str) -> list[Trace]:
+    """Theory gives no level, so its line is laid through the middle of the first method's."""
+    if len(points) < 2:
+        return []
+    slope, name = THEORY[x]
+    across, up = np.log(points[x].to_numpy(float)), np.log(points.value.to_numpy())
+    reach = max(np.ptp(up), 1) / 2 / abs(slope)  # a steep line would stretch the axis
+    steps = np.clip(across[[0, -1]] - across.mean(), -reach, reach)
+    ends = np.exp(across.mean() + steps).tolist(), np.exp(up.mean() + slope * steps).tolist()
+    return [_guide(f"{name}, slope {slope:g}".replace("-", "−"), *ends, dash="dot")]
+
+
+def _guide(name: str, x: list[float], y: list[float], **line: str) -> Trace:
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "name": name,
+        "x": x,
+        "y": y,
+        "line": {"width": 2, **line},
+        "hoverinfo": "skip",
+    }
+
+
+def _x_axis(values: list[float], x: str, log: bool) -> dict[str, Any]:
+    """Over the whole study, so that it holds still while the points come in."""
+    low, high = np.log10([values[0], values[-1]]) if log else (values[0], values[-1])
+    margin = 0.03 * (high - low) or 0.5
+    axis = _log_axis(values[0], values[-1]) if log else {"type": "linear"}
+    if AXES[x].kind == "whole" and not AXES[x].logarithmic:
+        axis |= {"tickvals": values, "ticktext": list(map(number, values))}
+    return axis | {"title": {"text": AXES[x].label}, "range": [low - margin, high + margin]}
+
+
+def _log_axis(low: float, high: float) -> dict[str, Any]:
+    """Plotly labels the ticks between powers of ten with one digit, so that 0.02 reads as 2."""
+    if not 1e-5 < low <= high < 1e6 or high > 1e4 * low:
+        return {"type": "log", "exponentformat": "power"}
+    steps = (1, 2, 5) if high > 8 * low else (1, 1.5, 2, 3, 4, 5, 6, 8) if high > 2 * low else ()
+    ticks = decades(low / 3, high * 30, steps) if steps else None
+    return {"type": "log", "tickvals": ticks, "tickformat": ",~g"}

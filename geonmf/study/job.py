@@ -1,0 +1,109 @@
+"""A study that runs in the background for as long as somebody keeps asking after it."""
+
+from concurrent.futures import Future, wait
+from contextlib import closing
+from functools import cache
+from threading import Condition, Lock, Thread
+from time import monotonic
+
+from geonmf.study.cost import graph_seconds
+from geonmf.study.design import Study
+from geonmf.study.runs import Results, Task, perform, prepare
+from geonmf.study.schedule import as_finished, tasks
+from geonmf.study.workers import Workers
+
+LEASE_SECONDS = 3.0
+KEPT_RUNS = 5000  # of earlier studies
+# While the workers start or are busy, this much of a study may be made in this process instead.
+HEAD_START_SECONDS = 0.3
+_head_start = Lock()  # for one study at a time
+
+
+class Job:
+    """Fills `results`, which begins with those of an `earlier` job. Lost runs are tried again."""
+
+    def __init__(self, study: Study, workers: Workers, earlier: "Job | None" = None) -> None:
+        self.study, self.stopped = study, False
+        known = dict(earlier.results if earlier else {})
+        own = {key: known.pop(key) for key in study.runs() if key in known}
+        own = {key: outcome for key, outcome in own.items() if not outcome.lost}
+        self.results: Results = dict(list(known.items())[-KEPT_RUNS:]) | own
+        self.done = len(own)
+        self._workers, self._changed = workers, Condition()
+        self._running, self._until = False, 0.0
+        self._pace = (0.0, 0.0, 0.0)  # seconds spent, and the estimated cost done and in all
+
+    @property
+    def finished(self) -> bool:
+        return self.done == self.study.size
+
+    @property
+    def seconds_left(self) -> float | None:
+        """At the pace so far, once there is enough of it to go by."""
+        spent, made, total = self._pace
+        return spent * max(total - made, 0) / made if spent > 1 and made else None
+
+    def keep_going(self, patience: float = 0) -> None:
+        """Work for another lease, and wait up to `patience` seconds for a first few results."""
+        with self._changed:
+            self._until = monotonic() + LEASE_SECONDS
+            if not (self._running or self.finished or self.stopped):
+                self._running = True
+                Thread(target=self._work, daemon=True).start()
+            few = 4 * len(self.study.methods)
+            self._changed.wait_for(lambda: self.done >= few or not self._running, patience)
+
+    def stop(self) -> None:
+        self.stopped = True
+
+    def _wanted(self) -> bool:
+        return not self.stopped and monotonic() < self._until
+
+    def _work(self) -> None:
+        try:
+            self._start_here()
+            self._share_out()
+        finally:
+            with self._changed:
+                self._running = False
+                self._changed.notify_all()
+
+    def _start_here(self) -> None:
+        methods, workers = self.study.methods, self._workers
+        ready = [workers.submit(prepare, methods, rank=-1) for _ in range(workers.size)]
+        wait(ready, timeout=0.02)
+        if not _head_start.acquire(blocking=False):
+            return
+        try:
+            allowance = HEAD_START_SECONDS
+            for task in tasks(self.study, self.results):
+                allowance -= graph_seconds(task.point, task.methods)
+                if allowance < 0 or any(each.done() for each in ready) or not self._wanted():
+                    return
+                self._record(perform(task))
+        finally:
+            _head_start.release()
+
+    def _share_out(self) -> None:
+        work, started = list(tasks(self.study, self.results)), monotonic()
+        cost = cache(graph_seconds)
+        costs = {task.key(task.methods[0]): cost(task.point, task.methods) for task in work}
+        asked, made, total = 0.0, 0.0, sum(costs.values())
+
+        def submit(task: Task) -> Future[Results]:
+            """Of all studies, the one that has asked for the least work so far goes next."""
+            nonlocal asked
+            asked += cost(task.point, task.methods)
+            return self._workers.submit(perform, task, rank=asked)
+
+        with closing(as_finished(work, submit, ahead=2 * self._workers.size)) as arriving:
+            while self._wanted() and (new := next(arriving, None)) is not None:
+                made += sum(costs.get(key, 0) for key in new)
+                self._pace = (monotonic() - started, made, total)
+                self._record(new)
+
+    def _record(self, new: Results) -> None:
+        with self._changed:
+            self.results |= new
+            self.done += len(new)
+            self._changed.notify_all()

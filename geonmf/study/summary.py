@@ -1,0 +1,113 @@
+"""What the charts of a study say, worked out from its tidy table."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from geonmf.methods import METHODS
+from geonmf.settings import Settings
+from geonmf.study.design import AXES, FLOOR, KEY_COLUMNS
+
+
+@dataclass(frozen=True)
+class Measure:
+    label: str
+    is_loss: bool = True  # positive, and lower is better: so logarithms and ratios make sense
+
+
+MEASURES = {
+    "error": Measure("Recovery error of Θ"),
+    "block_error": Measure("Error of B"),
+    "rho_error": Measure("Error of ρ"),
+    "rank_correlation": Measure("Rank correlation", is_loss=False),
+    "purity": Measure("Purity of the pure nodes", is_loss=False),
+    "seconds": Measure("Seconds to fit"),
+}
+
+# The slope of log error against log parameter. Theorem 4.5 bounds GeoNMF's error by
+# K³ √log n / (β_min³ ρ √n); that is loose in ρ, where the noise in a row falls as 1/√(nρ).
+THEORY = {
+    "rho": (-0.5, "Theory"),
+    "n": (-0.5, "Theory"),
+    "k": (3.0, "Theory's bound"),
+    "beta_min": (-3.0, "Theory's bound"),
+}
+
+
+def method_label(method: str) -> str:
+    return "Bayes floor" if method == FLOOR else METHODS[method].label
+
+
+def middles(table: pd.DataFrame, by: list[str], measure: str) -> pd.DataFrame:
+    """A row for each value of `by`, in order, that sums up its draws.
+
+    `value` is the median draw's (of two, the higher), so it belongs to one run: the table's `row`.
+    It and the extremes `low` and `high` leave out the `failed` draws, which are counted among the
+    `finished`. With no value, `row` is a failed run's, or −1.
+    """
+    groups = table.groupby(by)
+    numbers, values = groups.ngroup().to_numpy(), table[measure].to_numpy(float)
+    failed = table.failed.to_numpy(bool)
+    order = np.lexsort((~failed, values, numbers))  # in each group: values, failures, the rest
+    starts = np.searchsorted(numbers[order], np.arange(groups.ngroups))
+    counts, failures = (np.bincount(numbers, x).astype(int) for x in (~np.isnan(values), failed))
+    middle = order[starts + counts // 2]
+    return pd.DataFrame(
+        {
+            **{name: table[name].to_numpy()[middle] for name in by},
+            "value": values[middle],
+            "low": values[order[starts]],
+            "high": values[order[starts + np.maximum(counts - 1, 0)]],
+            "row": np.where(counts + failures, table.index[middle], -1),
+            "failed": failures,
+            "finished": counts + failures,
+            "signal_to_noise": table.signal_to_noise.to_numpy()[middle],
+        }
+    )
+
+
+def ratios(table: pd.DataFrame, method: str, versus: str, measure: str) -> pd.DataFrame:
+    """`method`'s rows, with `measure` over that of `versus` on the same graph, if it is above 0."""
+    graph = list(KEY_COLUMNS[:-1])
+    own = table[table.method == method]
+    other = own[graph].merge(table[table.method == versus], on=graph, how="left")
+    divisor = other[measure].where(other[measure] > 0).to_numpy()
+    failed = own.failed | other.failed.eq(True).to_numpy()
+    return own.assign(**{measure: own[measure] / divisor}, failed=failed)
+
+
+def fitted_slope(points: pd.DataFrame, x: str) -> float | None:
+    """Least squares of log value on log x, over the `middles` that are above the threshold."""
+    clear = clear_of_noise(points, x)
+    if len(clear) < 3:
+        return None
+    return float(np.polyfit(np.log(clear[x].to_numpy(float)), np.log(clear.value), 1)[0])
+
+
+def clear_of_noise(points: pd.DataFrame, x: str) -> pd.DataFrame:
+    """Below the threshold the error levels off, and an exact recovery is only rounding."""
+    return points[(points.signal_to_noise > 1) & (points.value > 1e-9) & (points[x] > 0)]
+
+
+def effects(table: pd.DataFrame, centre: Settings, measure: str) -> pd.DataFrame:
+    """The `middles` of one method's study that moves one parameter at a time from `centre`.
+
+    Each has its `parameter`, the values that it moves `start` and `to`, and the `change` in the
+    measure. The centre comes first, with no parameter; then the parameters, largest change first.
+    """
+    points = middles(table, list(AXES), measure)
+    start = vars(centre) | {"fitted_k": centre.fitted_k or centre.k}
+    rows = points.to_dict("records")
+    # The fitted K follows K unless it is set, and K comes first among the axes.
+    names = [next((name for name in AXES if row[name] != start[name]), "") for row in rows]
+    points = points.assign(
+        parameter=names,
+        start=[start.get(name) for name in names],
+        to=[row.get(name) for row, name in zip(rows, names, strict=True)],
+    )
+    at_centre = points.parameter == ""
+    change = points.value - points.value[at_centre].mean()
+    reach = change.abs().groupby(points.parameter).transform("max").mask(at_centre, np.inf)
+    ranked = points.assign(change=change, reach=-reach).sort_values(["reach", "parameter", "to"])
+    return ranked.drop(columns="reach")

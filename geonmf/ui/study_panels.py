@@ -1,0 +1,191 @@
+"""A study on the page: its job, its chart as it fills in, and what can be taken away."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from geonmf.charts.chart import Chart
+from geonmf.charts.study_curves import curve_chart
+from geonmf.charts.study_phases import phase_chart
+from geonmf.charts.study_ranking import ranking_chart
+from geonmf.methods import METHODS
+from geonmf.study.cost import in_words
+from geonmf.study.design import FLOOR, Study, settings_of
+from geonmf.study.job import Job
+from geonmf.study.recipe import as_command, as_python
+from geonmf.study.summary import MEASURES, THEORY
+from geonmf.study.sweep import failures
+from geonmf.study.table import to_csv, to_table
+from geonmf.study.workers import Workers
+from geonmf.threads import core_count
+from geonmf.ui.components import chart
+from geonmf.ui.study_plan import Plan
+from geonmf.ui.text import escaped, warn
+
+MAX_WORKERS = 4  # each may hold the largest graph that the app allows
+REFRESH_SECONDS = 0.4
+FIRST_POINTS_SECONDS = 0.2
+
+
+@st.cache_resource(show_spinner=False)
+def shared_workers() -> Workers:
+    """For all visitors together, and at the lowest priority, so that sliders come first."""
+    return Workers(min(core_count(), MAX_WORKERS), niceness=19)
+
+
+def job_for(study: Study) -> Job:
+    """The visitor's job. Another study stops it, and takes over its results."""
+    if "study job" not in st.session_state or st.session_state["study job"].study != study:
+        _new_job(study)
+    job: Job = st.session_state["study job"]
+    return job
+
+
+def stop_job() -> None:
+    """For a run of the page that shows no study."""
+    if job := st.session_state.get("study job"):
+        _new_job(job.study)  # which waits to be asked for
+
+
+def _new_job(study: Study) -> None:
+    if earlier := st.session_state.get("study job"):
+        earlier.stop()
+    st.session_state["study job"] = Job(study, shared_workers(), earlier)
+
+
+def view_chart(plan: Plan, table: pd.DataFrame) -> Chart:
+    """The chart that the page shows."""
+    if plan.view == "ranking":
+        return ranking_chart(table, plan.base, plan.measure)
+    x, *y = plan.ranges
+    if plan.view == "curve":
+        return curve_chart(table, x, plan.measure, plan.log)
+    return phase_chart(table, x, y[0], plan.methods[0], plan.measure, plan.versus, plan.log)
+
+
+def view_caption(plan: Plan) -> str:
+    """How to read that chart."""
+    median = f"the median of {plan.draws} draws" if plan.draws > 1 else "one draw"
+    if plan.view == "ranking":
+        return (
+            f"A bar runs from the starting point to {median} after one change; its whisker spans "
+            "the lowest draw to the highest. Steps stop at the limits of the model and of the app, "
+            "and a parameter at 0 takes one small step up."
+        )
+    if plan.view == "phase":
+        ratio = " of the ratio on the same graph: below 1, in blue, the first does better"
+        return (
+            f"A cell is {median}{ratio if plan.versus else ''}. Past the predicted threshold, the "
+            "weakest community's eigenvalue is lost in the noise."
+        )
+    words = f"A point is {median}; the band spans the lowest draw to the highest."
+    if plan.log and MEASURES[plan.measure].is_loss:
+        words += " Slopes leave out the points where a community is lost in the noise."
+    if plan.log and plan.measure == "error" and plan.ranges.keys() & THEORY:
+        words += " Theory gives a slope but no level."
+    return words
+
+
+def study_panel(plan: Plan, job: Job) -> None:
+    """The chart and its progress. Each refresh renews the job, so it ends when they do."""
+    job.keep_going(FIRST_POINTS_SECONDS)
+    working = not (job.finished or job.stopped)
+
+    @st.fragment(run_every=REFRESH_SECONDS if working else None)
+    def live() -> None:
+        _follow_pick()
+        job.keep_going()
+        if working and job.finished:
+            st.rerun()  # which ends the refreshing
+        table = to_table(job.study, job.results)
+        with st.container(border=True, gap="xsmall"):
+            chart("study", view_chart(plan, table), 500, lambda rows: _pick(plan, table, rows))
+            st.caption(
+                escaped(view_caption(plan)) + " **Click to open that run in the Playground.**"
+            )
+        if words := failures(table):
+            warn(f"{words} They are marked ✕, and the medians are of the other draws.")
+        with status:
+            _progress(job, int(table.failed.sum()))
+
+    bar = st.container(horizontal=True, vertical_alignment="center", height=44, border=False)
+    status = bar.container()
+    status.empty()
+    with bar:
+        _job_button(job, working)
+    live()
+
+
+def _progress(job: Job, failed: int) -> None:
+    words = f"{job.done:,} of {job.study.size:,} runs"
+    if job.finished:
+        words = f"Done: {job.done:,} runs"
+    elif job.stopped:
+        words = f"Stopped at {words}"
+    elif job.seconds_left is not None:
+        words += f" · about {in_words(job.seconds_left)} left"
+    st.progress(job.done / job.study.size, words + f" · {failed:,} failed" * (failed > 0))
+
+
+def _job_button(job: Job, working: bool) -> None:
+    if working:
+        st.button("Stop", on_click=job.stop, key="study_button")
+    elif not job.finished:
+        st.button("Continue", on_click=_new_job, args=(job.study,), key="study_button")
+    elif any(job.results[key].lost for key in job.study.runs()):
+        st.button("Try again", on_click=_new_job, args=(job.study,), key="study_button")
+
+
+def _pick(plan: Plan, table: pd.DataFrame, rows: list[Any]) -> None:
+    if rows and isinstance(rows[0], int) and 0 <= rows[0] < len(table):
+        row = table.iloc[rows[0]].to_dict()
+        settings = settings_of(row | {"method": plan.methods[0]} if row["method"] == FLOOR else row)
+        rival = plan.versus if plan.versus in METHODS and plan.versus != settings.method else None
+        st.session_state["study pick"] = replace(settings, rival=rival)
+
+
+def _follow_pick() -> None:
+    if settings := st.session_state.pop("study pick", None):
+        stop_job()
+        st.switch_page("pages/playground.py", query_params=settings.to_query())
+
+
+def recipe_panel(study: Study) -> None:
+    st.code(as_command(study), language="bash", wrap_lines=True)
+    st.code(as_python(study), wrap_lines=True)
+
+
+def download_buttons(job: Job) -> None:
+    study = job.study
+    st.download_button(
+        "Download the table",
+        lambda: to_csv(study, job.results),
+        "study.csv",
+        "text/csv",
+        on_click="ignore",
+        help="CSV, with a row for each run so far. The chart's own buttons save it as SVG or PNG.",
+    )
+    st.download_button("Download the Python", as_python(study), "study.py", on_click="ignore")
+
+
+def table_panel(plan: Plan, job: Job) -> None:
+    """The runs as text, which is also the way to open one by keyboard."""
+    expander = st.expander("Every run, as a table", key="study_runs", on_change="rerun")
+    if not expander.open:
+        return
+    table = to_table(job.study, job.results)
+    varied = list(dict.fromkeys(name for grid in job.study.grids for name in grid))
+
+    def picked() -> None:
+        _pick(plan, table, st.session_state["study_table"].selection.rows)
+
+    expander.caption("Select a row to open it in the Playground.")
+    expander.dataframe(
+        table[[*varied, *table.loc[:, "seed":]]],
+        hide_index=True,
+        key="study_table",
+        on_select=picked,
+        selection_mode="single-row",
+    )
