@@ -14,15 +14,17 @@ from geonmf.result import Fit
 from geonmf.version import __version__
 
 if TYPE_CHECKING:
+    from geonmf.charts.gallery import plot
     from geonmf.evaluate.choose_k import choose_k
     from geonmf.evaluate.floor import bayes_floor
     from geonmf.files.reading import read_graph
     from geonmf.study.sweep import sweep
 
-# These bring in pandas or Numba, so they load at first use.
+# These load at first use, so that `import geonmf` is quick and brings in no chart.
 _DEFERRED = {
     "bayes_floor": "geonmf.evaluate.floor",
     "choose_k": "geonmf.evaluate.choose_k",
+    "plot": "geonmf.charts.gallery",
     "read_graph": "geonmf.files.reading",
     "sweep": "geonmf.study.sweep",
 }
@@ -41,6 +43,7 @@ __all__ = [
     "fit",
     "guessing_error",
     "match_columns",
+    "plot",
     "rank_correlation",
     "read_graph",
     "recovery_error",

@@ -5,7 +5,7 @@ from time import perf_counter
 
 from geonmf.errors import FitError
 from geonmf.evaluate.scores import Scores, score
-from geonmf.matching import match_columns
+from geonmf.matching import slots_against
 from geonmf.methods import fit
 from geonmf.model import Sample, simulate
 from geonmf.result import Fit
@@ -51,7 +51,6 @@ def run(settings: Settings, sample: Sample | None = None) -> Run:
     except FitError as error:
         return Run(settings, sample, None, None, str(error), perf_counter() - started)
     seconds = perf_counter() - started
-    order = match_columns(result.memberships, sample.memberships)
-    slots = tuple(slot for slot, column in enumerate(order) if column < result.k)
-    result = result.reordered(order[list(slots)])
+    order, slots = slots_against(result.memberships, sample.memberships)
+    result = result.reordered(order)
     return Run(settings, sample, result, score(result, sample), "", seconds, slots)

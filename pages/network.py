@@ -1,1 +1,50 @@
 import streamlit as st
+
+from geonmf.ui.controls import controls_and_body
+from geonmf.ui.network import communities, groups, results, source, trust
+from geonmf.ui.progress import Progress
+
+side, body = controls_and_body()
+with body:
+    read_place = st.container(border=True)
+    progress = Progress()
+with side:
+    loaded = source.source_controls(progress)
+with read_place:
+    source.reading_panel(loaded)
+
+choice = communities.suggestion(loaded, progress)
+with side:
+    k, method = communities.model_controls(loaded, choice)
+    known = groups.group_controls(loaded)
+
+with body:
+    with st.container():
+        if choice.k == 1:
+            st.warning(
+                f"This graph shows no community structure. A fit with K = {k} still draws a "
+                "convincing picture, but it is likely to be a picture of noise."
+            )
+        view = communities.fitted_view(loaded, k, method, progress)
+        if view and known:
+            groups.score_panel(view, known)
+            view = groups.tinted(view, known)
+    if view:
+        view = results.with_picks(loaded, view)
+        titles = ["Picture", "Members", "Can I trust this?", "Download"]
+        picture, members, trusted, files = st.tabs(titles, key="network_tab", on_change="rerun")
+        if picture.open:
+            with picture:
+                results.search_panel(loaded, view)
+                results.picture_panels(loaded, view)
+        if members.open:
+            with members:
+                results.member_panels(loaded, view)
+        if trusted.open:
+            with trusted:
+                trust.trust_panels(loaded, view.fit)
+        if files.open:
+            with files:
+                results.download_panel(loaded, view)
+        with side:
+            communities.name_controls(loaded, view)

@@ -6,7 +6,9 @@ from geonmf import METHODS, InputError
 from geonmf.ui import address
 from geonmf.ui.compute import run_for
 from geonmf.ui.controls import controls_and_body, simulation_controls
+from geonmf.ui.downloads import simulation_downloads
 from geonmf.ui.panels import PICKING, detail_panels, recovery_panels
+from geonmf.ui.presets import preset_picker
 from geonmf.ui.text import warn
 
 side, body = controls_and_body()
@@ -16,6 +18,7 @@ with body:
     try:
         run = run_for(settings)
     except InputError as error:
+        run = None
         warn(error)
     else:
         if settings.rival is None:
@@ -34,4 +37,7 @@ with side:  # after the charts, so that those reach the browser first
         "recover those memberships from the edges alone."
     )
     simulation_controls()
+    preset_picker()
+    if run:
+        simulation_downloads(run)
     PICKING.show_status(settings.n)

@@ -4,6 +4,7 @@ function inked(chart, element) {
   const { color, fontFamily } = getComputedStyle(element);
   const theme = chart.layout.template.layout;
   Object.assign(theme, { colorway: [color], font: { ...theme.font, color, family: fontFamily } });
+  chart.layout.template.data = { heatmap: [{ textfont: { color } }] };
   return chart;
 }
 

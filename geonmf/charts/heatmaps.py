@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from geonmf.arrays import Floats, Indices
 from geonmf.charts.chart import Chart, Trace, note
-from geonmf.charts.palette import DIVERGING, HIGHLIGHT, SEQUENTIAL, colour
+from geonmf.charts.palette import BEHIND_TEXT, DIVERGING, HIGHLIGHT, SEQUENTIAL, colour
 from geonmf.charts.view import View, sampling_remark
 from geonmf.networks import Network, NoiseFree
 
@@ -24,7 +24,7 @@ def membership_heatmaps(view: View) -> Chart:
     layout: dict[str, Any] = {
         "coloraxis": {"colorscale": DIVERGING, "cmin": -1, "cmax": 1, "colorbar": COLOUR_BAR},
         "xaxis": {
-            **_node_axis(f"nodes, by true community<br><sub>{remark}</sub>", len(rows)),
+            **node_axis(f"nodes, by true community<br><sub>{remark}</sub>", len(rows)),
             "anchor": "y3",
         },
         "margin": {"t": 24, "l": 48, "b": 44, "r": 50},
@@ -61,7 +61,7 @@ def block_heatmaps(view: View, true_block: Floats | None = None) -> Chart:
     if true_block is not None:
         panels = {"True B": (true_block, list(range(len(true_block)))), **panels}
     layout: dict[str, Any] = {
-        "coloraxis": {"colorscale": SEQUENTIAL, "cmin": 0, "cmax": 1, "colorbar": COLOUR_BAR},
+        "coloraxis": {"colorscale": BEHIND_TEXT, "cmin": 0, "cmax": 1, "colorbar": COLOUR_BAR},
         "margin": {"t": 26},
         "annotations": [],
     }
@@ -94,7 +94,7 @@ def block_heatmaps(view: View, true_block: Floats | None = None) -> Chart:
                 "coloraxis": "coloraxis",
                 "xgap": 2,
                 "ygap": 2,
-                "texttemplate": "%{z:.2f}" if len(block) <= 5 else "",
+                "texttemplate": "%{z:.2f}" if len(block) <= 6 else "",
                 "hovertemplate": f"{title}: %{{z:.3f}}<extra></extra>",
             }
         )
@@ -129,9 +129,9 @@ def adjacency_heatmap(
     }
     remark = f"<br><sub>Each cell averages about {n / cells:.3g} nodes a side.</sub>" * (cells < n)
     layout = {
-        "xaxis": {**_node_axis(title + remark, cells), "constrain": "domain", "automargin": True},
+        "xaxis": {**node_axis(title + remark, cells), "constrain": "domain", "automargin": True},
         "yaxis": {
-            **_node_axis("nodes, in the same order", cells),
+            **node_axis("nodes, in the same order", cells),
             "range": [cells - 0.5, -0.5],
             "scaleanchor": "x",
             "constrain": "domain",
@@ -162,7 +162,7 @@ def picked_ticks(columns: Indices) -> list[dict[str, Any]]:
     return [{"type": "path", "path": path, "yref": "paper", "line": {"color": HIGHLIGHT}}]
 
 
-def _node_axis(title: str, count: int) -> dict[str, Any]:
+def node_axis(title: str, count: int) -> dict[str, Any]:
     return {
         "title": {"text": title, "standoff": 6},
         "range": [-0.5, count - 0.5],

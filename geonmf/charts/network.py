@@ -7,14 +7,15 @@ from scipy.sparse import csr_array, triu
 from scipy.sparse.csgraph import breadth_first_order
 
 from geonmf.arrays import Floats, Indices
-from geonmf.charts.chart import Chart, note
-from geonmf.charts.projection import segments
+from geonmf.charts.chart import Chart, Trace, note, plain
+from geonmf.charts.projection import at, segments
 from geonmf.charts.simplex import marks, node_traces
 from geonmf.charts.view import View, sampled_rows, sampling_remark
 
 WHOLE_NODES = 300  # a graph up to this size is drawn whole
 SAMPLE_NODES = 120
 MOST_EDGES = 2500
+MOST_NAMES = 16
 
 
 def network_chart(view: View, adjacency: csr_array) -> Chart:
@@ -25,9 +26,12 @@ def network_chart(view: View, adjacency: csr_array) -> Chart:
     points[rows] = _positions(among, view.estimate[rows])
     ends = np.array(triu(among).nonzero())
     shown = ends[:, sampled_rows(ends.shape[1], MOST_EDGES)]
-    line = {"color": "rgba(128,128,128,0.25)", "width": 0.7}
+    line = {"color": f"rgba(128,128,128,{0.45 if shown.shape[1] < 400 else 0.25})", "width": 0.8}
     traces = [segments(*points[rows[shown]], line=line), *node_traces(view, rows, points)]
-    traces = [{**trace, "type": "scatter"} for trace in traces + marks(view, rows, points)]
+    traces += marks(view, rows, points)
+    if not isinstance(view.fit.nodes, range):
+        traces.append(_names(view, rows[np.argsort(-np.diff(among.indptr), kind="stable")], points))
+    traces = [{**trace, "type": "scatter"} for trace in traces]
     remark = sampling_remark(len(rows), n)
     if shown.size < ends.size:
         remark += f" {shown.shape[1]:,} of {ends.shape[1]:,} edges are drawn."
@@ -40,6 +44,18 @@ def network_chart(view: View, adjacency: csr_array) -> Chart:
         "annotations": [note(remark or " ")],
     }
     return Chart(traces, layout, f"A drawing of the network's nodes and edges. {remark}")
+
+
+def _names(view: View, by_degree: Indices, points: Floats) -> Trace:
+    """Labels for the picked, the pure and the best connected nodes, where there is room."""
+    room = np.ptp(points[by_degree], axis=0) * [0.17, 0.05]
+    named: list[int] = []
+    for row in [*view.picked[:MOST_NAMES], *view.fit.pure_nodes, *by_degree]:
+        if len(named) < MOST_NAMES and (np.abs(points[named] - points[row]) > room).any(1).all():
+            named.append(row)
+    text = [plain(str(view.fit.nodes[row])[:24]) for row in named]
+    style = {"textposition": "top center", "textfont": {"size": 12}, "hoverinfo": "skip"}
+    return at(points[named] + [0, room[1] / 4], mode="text", text=text, **style)
 
 
 def _sample(view: View, adjacency: csr_array) -> Indices:

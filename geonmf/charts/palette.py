@@ -14,6 +14,7 @@ HIGHLIGHT = "#ee3377"
 # Zero is a faint grey that lets the page show through, so these suit light and dark.
 _ZERO = "rgba(128,128,128,0.06)"
 SEQUENTIAL = [[0, "rgba(0,114,178,0.05)"], [1, "rgba(0,114,178,1)"]]
+BEHIND_TEXT = [[0, "rgba(0,114,178,0.05)"], [1, "rgba(0,114,178,0.65)"]]
 DIVERGING = [
     [0, "rgba(213,94,0,1)"],
     [0.499, "rgba(213,94,0,0.06)"],

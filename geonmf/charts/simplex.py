@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from geonmf.arrays import Floats, Indices
-from geonmf.charts.chart import RULE, Chart, Trace, note
+from geonmf.charts.chart import RULE, Chart, Trace, note, plain
 from geonmf.charts.palette import HIGHLIGHT, UNKNOWN, blend, colour
 from geonmf.charts.projection import at, box_extremes, corner_positions, frame, outline, project
 from geonmf.charts.view import View, sampling_remark
@@ -32,6 +32,14 @@ def simplex_chart(view: View, pair: tuple[int, int] | None = None) -> Chart:
     points, rows = project(fit.coordinates, anchors), view.drawn()
     traces = [*node_traces(view, rows, points), outline(corners)]
     traces += _uncertainty(view, anchors, points) + marks(view, rows, points)
+    traces += [
+        at(
+            np.full((1, points.shape[1]), np.nan),
+            name=plain(name),
+            marker={"color": colour(slot), "size": 10},
+        )
+        for slot, name in view.legend.items()
+    ]
     layout = frame(corners, labels, colours, points[rows])
     remark = " ".join(filter(None, [remark, sampling_remark(len(rows), len(points))]))
     layout["annotations"].append(note(remark.replace(". ", ".<br>") or " "))

@@ -1,6 +1,6 @@
 """A fit as the charts see it: with names, colours, the truth if known, and the picked nodes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,7 +8,8 @@ import numpy as np
 
 from geonmf.arrays import Floats, Indices
 from geonmf.charts.chart import Trace, plain
-from geonmf.matching import widened
+from geonmf.matching import slots_against, widened
+from geonmf.model import Sample
 from geonmf.result import Fit
 from geonmf.run import Run
 
@@ -28,6 +29,7 @@ class View:
     names: Sequence[str] = ()  # by slot; by default "1", "2", "3", …
     truth: Floats | None = None
     tint: Floats | None = None  # what colours the nodes; by default the truth, else the estimate
+    legend: Mapping[int, str] = field(default_factory=dict)  # what the tint's colours stand for
     planted: Indices = field(default_factory=no_rows)
     picked: Indices = field(default_factory=no_rows)
 
@@ -99,14 +101,19 @@ class View:
 def view_of(run: Run, picked: Indices | None = None) -> View:
     """The view of a simulated run that has a fit."""
     assert run.fit is not None, run.failure
-    truth = run.sample.memberships
-    return View(
-        run.fit,
-        run.slots,
-        truth=truth,
-        planted=np.arange(run.sample.pure * truth.shape[1]),
-        picked=no_rows() if picked is None else picked[picked < len(truth)],
-    )
+    rows = no_rows() if picked is None else picked[picked < run.settings.n]
+    return _with_truth(run.fit, run.slots, run.sample, rows)
+
+
+def view_against(fit: Fit, sample: Sample) -> View:
+    """The view of a fit whose communities are not yet in the truth's order."""
+    order, slots = slots_against(fit.memberships, sample.memberships)
+    return _with_truth(fit.reordered(order), slots, sample, no_rows())
+
+
+def _with_truth(fit: Fit, slots: Sequence[int], sample: Sample, picked: Indices) -> View:
+    planted = np.arange(sample.pure * len(sample.block))
+    return View(fit, slots, truth=sample.memberships, planted=planted, picked=picked)
 
 
 def node_order(memberships: Floats) -> Indices:

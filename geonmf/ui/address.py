@@ -37,7 +37,7 @@ def arrive(page: str, shows_settings: bool) -> None:
             address.settings, address.problems = from_query(query)
         address.values[page] = {name: query[name] for name in query if name not in shared}
         address.published = [query]
-    _publish()
+    publish()
 
 
 def settings() -> Settings:
@@ -73,7 +73,8 @@ def change_page_values(changes: dict[str, Any]) -> None:
     address.values[address.page] = {n: str(v) for n, v in merged.items() if v is not None}
 
 
-def _publish() -> None:
+def publish() -> None:
+    """Write the state into the URL."""
     address = _address()
     query = {**page_values(), **(address.settings.to_query() if address.shows_settings else {})}
     if query != st.query_params.to_dict():

@@ -1,11 +1,15 @@
-"""What the web server does besides Streamlit: serve Plotly's script, and warm the methods."""
+"""What the web server needs besides Streamlit's own: Plotly's script, and uploads kept off disk."""
 
+from starlette.formparsers import MultiPartParser
 from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
 
 from geonmf.charts.chart import PLOTLY_SCRIPT
 from geonmf.ui.components import PLOTLY_URL
+
+# Starlette moves an upload past 1 MB to a temporary file. With no size set, it never does.
+MultiPartParser.spool_max_size = 0
 
 
 def _plotly_script(_: Request) -> FileResponse:

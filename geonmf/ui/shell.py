@@ -20,6 +20,7 @@ def show(page: Any, shows_settings: bool) -> None:
     st.session_state["afterwards"] = waiting = []
     with st.container():
         page.run()
+    address.publish()
     signal_ran()
     if waiting:
         time.sleep(PAUSE_SECONDS)

@@ -4,14 +4,16 @@ import re
 
 import streamlit as st
 
+_STARTS = re.compile(r":(?=\S)|@|www|[-<>~](?=[-=>])", re.IGNORECASE)
+
 
 def escaped(text: object) -> str:
     """Markdown that shows `text` as it is.
 
-    Streamlit finds links, emoji and icons after it has undone escapes, so an invisible word joiner
+    Streamlit finds links, emoji and arrows after it has undone escapes, so an invisible word joiner
     also breaks up whatever would start one.
     """
-    inert = re.sub(r"(:(?=\S)|@|(?<=www))", "\\1\u2060", " ".join(str(text).split()), flags=re.I)
+    inert = _STARTS.sub("\\g<0>\u2060", " ".join(str(text).split()))
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", inert)
 
 

@@ -1,0 +1,82 @@
+"""Do the communities predict edges that the fit never saw, better than degrees alone do?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import coo_array, triu
+
+from geonmf.arrays import Floats, Indices
+from geonmf.edges import pair_products
+from geonmf.errors import FitError
+from geonmf.methods import fit
+from geonmf.networks import Graph
+
+FOLDS = 10
+ENOUGH_EDGES = 1000  # no more folds are run once this many have been held out
+MOST_EDGES = 20_000  # scored in one fold
+STANDARD_ERRORS = 2.5
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """Each score is the chance that a hidden edge outranks a pair with no edge (the AUC)."""
+
+    communities: float
+    degrees: float
+    standard_error: float  # of their difference
+    edges: int  # how many were hidden
+
+    @property
+    def structure(self) -> bool:
+        """Whether the communities do better by more than luck would explain."""
+        return self.communities - self.degrees > STANDARD_ERRORS * self.standard_error
+
+
+def predict_held_out(graph: Graph, k: int, method: str, seed: int = 0) -> Prediction:
+    """Hide a tenth of the edges, fit the rest, and rank the hidden ones against non-edges.
+
+    The degrees-only model scores a pair d_i d_j. The communities multiply that by θ_i B θ_j over
+    what those two rows would give with the average node, so they add only who links to whom.
+    """
+    n, edges, random = len(graph.nodes), triu(graph.adjacency), np.random.default_rng(seed)
+    if edges.nnz < 2 * FOLDS:
+        raise FitError(f"Holding edges out takes {2 * FOLDS} of them, and there are {edges.nnz}.")
+    wins, losses = [], []
+    for hidden in np.array_split(random.permutation(edges.nnz), FOLDS):
+        kept = np.delete(np.arange(edges.nnz), hidden)
+        upper = coo_array((edges.data[kept], (edges.row[kept], edges.col[kept])), (n, n)).tocsr()
+        rest = Graph(upper + upper.T, graph.nodes)
+        fitted, degrees = fit(rest, k, method, seed), np.diff(rest.adjacency.indptr) + 1.0
+        pulls = fitted.memberships @ fitted.block
+        scale = (degrees / np.maximum(pulls @ (degrees @ fitted.memberships), 1e-300))[:, None]
+        models = (scale * pulls, scale * fitted.memberships), (degrees[:, None], degrees[:, None])
+
+        present = edges.row[hidden[:MOST_EDGES]], edges.col[hidden[:MOST_EDGES]]
+        absent = _non_edges(graph, 5 * len(present[0]), random)
+        scores = [
+            [pair_products(*model, *pairs) for pairs in (present, absent)] for model in models
+        ]
+        wins.append([_share_below(high, low) for high, low in scores])
+        losses.append([_share_below(low, high) for high, low in scores])
+        if sum(len(fold[0]) for fold in wins) >= ENOUGH_EDGES:
+            break
+
+    # DeLong's variance for the difference of two areas under the curve.
+    won, lost = np.hstack(wins), np.hstack(losses)
+    variance = sum(np.var(ours - theirs) / len(ours) for ours, theirs in (won, lost))
+    return Prediction(won[0].mean(), won[1].mean(), float(np.sqrt(variance)), won.shape[1])
+
+
+def _non_edges(graph: Graph, count: int, random: np.random.Generator) -> tuple[Indices, Indices]:
+    rows, columns = random.integers(len(graph.nodes), size=(2, 4 * count + 100))
+    absent = np.flatnonzero((rows != columns) & (graph.adjacency[rows, columns] == 0))[:count]
+    if len(absent) < 5:
+        raise FitError("Nearly every pair of nodes is joined, so there are no edges to predict.")
+    return rows[absent], columns[absent]
+
+
+def _share_below(scores: Floats, others: Floats) -> Floats:
+    """For each score, the share of the others that it beats, with ties as a half."""
+    ranked = np.sort(others)
+    below = np.searchsorted(ranked, scores, "left") + np.searchsorted(ranked, scores, "right")
+    return below / (2 * len(others))

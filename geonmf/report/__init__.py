@@ -1,0 +1,1 @@
+"""Reports in one HTML file, which open offline and need no Python."""

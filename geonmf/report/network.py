@@ -1,0 +1,34 @@
+"""The report of a fit to someone's own network."""
+
+from collections.abc import Mapping
+
+from geonmf.charts.gallery import charts_of
+from geonmf.charts.view import View
+from geonmf.evaluate.members import bridges, purest
+from geonmf.networks import Graph
+from geonmf.report.document import Frame, document
+from geonmf.report.simulation import method_fact
+
+TITLES = {
+    "simplex": "The simplex",
+    "network": "The network",
+    "memberships": "Memberships",
+    "block": "Links between communities",
+}
+NAMED = 5  # nodes listed for each community
+
+
+def network_report(title: str, graph: Graph, view: View, facts: Mapping[str, object]) -> bytes:
+    """An HTML file. `facts` adds what the fit does not know of, such as its seed."""
+    fit = view.fit
+
+    def listed(rows: list[int]) -> str:
+        return ", ".join(str(fit.nodes[row]) for row in rows)
+
+    known: dict[str, object] = {"Method": method_fact(fit.method), "K": fit.k, **facts}
+    for slot, rows in zip(view.slots, purest(fit, graph.degrees, NAMED), strict=True):
+        known[f"Purest in {view.name(slot)}"] = listed(rows.tolist())
+    known["Bridging most"] = listed(bridges(fit, graph.degrees, NAMED).tolist())
+    charts = {TITLES[name]: chart for name, chart in charts_of(view, graph).items()}
+    summary = f"{len(graph.nodes):,} nodes and {graph.edge_count:,} edges in {fit.k} communities."
+    return document(title, known, [Frame(summary, charts)], fit.notes)

@@ -1,0 +1,62 @@
+"""The report of a simulation, with a slider for ρ over frames computed beforehand."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from geonmf.charts.heatmaps import membership_heatmaps
+from geonmf.charts.simplex import simplex_chart
+from geonmf.charts.view import view_of
+from geonmf.evaluate.diagnosis import diagnose
+from geonmf.evaluate.scores import guessing_error
+from geonmf.methods import METHODS
+from geonmf.report.document import Frame, document
+from geonmf.run import draw, run
+from geonmf.settings import CONTROLS, Settings
+
+STEPS = (0.03, 0.06, 0.125, 0.25, 0.35, 0.5, 0.7, 1.4, 2, 4)  # the other frames' ρ, as multiples
+MOST_EDGES = 2_000_000  # in a frame that is denser than the one asked for
+
+
+def simulation_report(settings: Settings) -> bytes:
+    """An HTML file that opens on these settings. Its slider moves ρ in the same world."""
+    rhos = {settings.rho}
+    for step in STEPS:
+        if step < 1 or settings.expected_edges * step <= MOST_EDGES:
+            rhos.add(min(1, float(f"{settings.rho * step:.2g}") or settings.rho))
+    frames = [_frame(replace(settings, rho=rho)) for rho in sorted(rhos)]
+    facts = setting_facts(settings) | {"Link": _query(settings)}
+    title = "Recovering mixed memberships from a simulated network"
+    return document(title, facts, frames, start=sorted(rhos).index(settings.rho))
+
+
+def setting_facts(settings: Settings, without: Iterable[str] = ()) -> dict[str, object]:
+    """The settings by their labels, for any report."""
+    facts: dict[str, object] = {}
+    for name, control in CONTROLS.items():
+        if (value := getattr(settings, name)) is not None and name not in without:
+            facts[control.label] = method_fact(value) if control.kind == "method" else value
+    return facts
+
+
+def method_fact(name: str) -> str:
+    return f"{METHODS[name].label}: {METHODS[name].summary}"
+
+
+def _query(settings: Settings) -> str:
+    pairs = "&".join(f"{name}={value}" for name, value in settings.to_query().items())
+    return f"add ?{pairs} to the app's address"
+
+
+def _frame(settings: Settings) -> Frame:
+    sample, charts, sentences = draw(settings), {}, []
+    for method in dict.fromkeys(filter(None, (settings.method, settings.rival))):
+        result, label = run(replace(settings, method=method), sample), METHODS[method].label
+        if result.scores:
+            guessing = guessing_error(sample.memberships)
+            label += f": recovery error {result.scores.error:.3f} (guessing: {guessing:.3f})"
+            view, name = view_of(result), METHODS[method].label
+            charts[f"{name}: placed by the estimate, coloured by the truth"] = simplex_chart(view)
+            charts[f"{name}: memberships"] = membership_heatmaps(view)
+        sentences.append(f"{label}. {diagnose(result)}")
+    position = f"ρ = {settings.rho:g}, mean degree {settings.mean_degree:.3g}"
+    return Frame(" ".join(sentences), charts, position)

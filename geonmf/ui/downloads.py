@@ -1,0 +1,40 @@
+"""Download buttons, whose files are made only when they are clicked."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from geonmf.run import Run
+from geonmf.ui import address
+from geonmf.ui.compute import in_turn
+
+
+def download(label: str, name: str, make: Callable[[], bytes], help: str | None = None) -> None:
+    def made() -> bytes:
+        with in_turn():
+            return make()
+
+    st.download_button(label, made, name, on_click="ignore", help=help, width="stretch")
+
+
+def simulation_downloads(run: Run) -> None:
+    menu = st.expander("Download", key="downloads", on_change="rerun")
+    if not menu.open:
+        return
+    # These bring in Arrow, which the first chart should not wait for.
+    from geonmf.files.exports import export_sample, memberships_csv, truth_csv
+    from geonmf.report.simulation import simulation_report
+
+    with menu:
+        download(
+            "Report (HTML)",
+            "geonmf-report.html",
+            partial(simulation_report, address.settings()),
+            "One file that opens offline, with a slider for ρ.",
+        )
+        download("The graph (CSV)", "edges.csv", partial(export_sample, "csv", run.sample))
+        download("True memberships (CSV)", "truth.csv", partial(truth_csv, run.sample))
+        if run.fit:
+            download("The estimate (CSV)", "memberships.csv", partial(memberships_csv, run.fit))
+        st.caption("Each chart has its own SVG and PNG buttons, at its top right.")

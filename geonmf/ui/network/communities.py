@@ -1,0 +1,132 @@
+"""The choice of K and method, the fit, and its communities' lasting colours and names."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from geonmf.arrays import Floats
+from geonmf.charts.evidence import choice_chart
+from geonmf.charts.palette import colour
+from geonmf.charts.view import View
+from geonmf.errors import FitError
+from geonmf.evaluate.agreement import matching_slots
+from geonmf.evaluate.choose_k import Choice, choose_k
+from geonmf.files.exports import MAIN_COLUMN
+from geonmf.matching import widened
+from geonmf.methods import METHODS, fit
+from geonmf.result import Fit
+from geonmf.settings import Settings
+from geonmf.ui import address
+from geonmf.ui.components import Slider, chart, sliders
+from geonmf.ui.compute import MAX_COMMUNITIES
+from geonmf.ui.controls import bound, setting_widget
+from geonmf.ui.network.source import Loaded
+from geonmf.ui.progress import Progress
+from geonmf.ui.text import escaped, warn
+
+DEFAULT_METHOD = "refined"
+
+
+@dataclass
+class Communities:
+    """What lasts while K changes. A slot is a colour and a name."""
+
+    holders: Floats  # n × slots: the community that last held each
+    names: dict[int, str] = field(default_factory=dict)
+    view: View | None = None
+
+    def take(self, fitted: Fit) -> None:
+        """Show a new fit, each of its communities in the slot of the one that it is most like."""
+        shown = list(self.view.slots) if self.view else []
+        columns = fitted.memberships
+        slots = np.array(matching_slots(columns, self.holders, shown))
+        if not shown:  # the largest comes first
+            slots = np.argsort(np.argsort(-columns.sum(axis=0), kind="stable"))
+        self.holders = widened(self.holders, slots.max() + 1)
+        self.holders[:, slots] = columns
+        self.view = View(fitted.reordered(np.argsort(slots)), np.sort(slots).tolist())
+
+    def name(self, slot: int) -> str:
+        return self.names.get(slot) or str(slot + 1)
+
+
+def suggestion(loaded: Loaded, progress: Progress) -> Choice:
+    if "choice" not in loaded.state:
+        with progress.step("Choosing K", 0.35, loaded.is_large):
+            try:
+                loaded.state["choice"] = choose_k(loaded.graph, max_k=MAX_COMMUNITIES)
+            except FitError as error:
+                loaded.state["choice"] = Choice(1, (), str(error), np.zeros(0), 1, np.zeros(0))
+    return loaded.state["choice"]
+
+
+def model_controls(loaded: Loaded, choice: Choice) -> tuple[int, str]:
+    """K, with the evidence for the suggested one, and the method."""
+    values = address.page_values()
+    stops = range(2, max(2, min(MAX_COMMUNITIES, np.count_nonzero(loaded.graph.degrees) // 2)) + 1)
+    k = next((stop for stop in stops if str(stop) == values.get("k")), max(2, choice.k))
+    method = values["method"] if values.get("method") in METHODS else DEFAULT_METHOD
+
+    others = ", ".join(map(str, choice.runners_up))
+    caption = f"suggested: {choice.k}" + f"; runners-up: {others}" * bool(others)
+    row = Slider("k", "K · communities", k, stops, "How many communities to look for.", caption)
+    sliders("network_k", [row], address.change_page_values)
+    chart("evidence", choice_chart(choice, k), 150, _use_clicked_k)
+    st.caption(escaped(choice.reason))
+    setting_widget("method", Settings(method=method), address.change_page_values)
+    return k, method
+
+
+def _use_clicked_k(ids: list[Any]) -> None:
+    address.change_page_values({"k": ids[0]} if ids else {})
+
+
+def fitted_view(loaded: Loaded, k: int, method: str, progress: Progress) -> View | None:
+    """The fit, with its communities' names. If the method fails, says why and returns None."""
+    empty = np.zeros((len(loaded.graph.nodes), 0), np.float32)
+    communities: Communities = loaded.state.setdefault("communities", Communities(empty))
+    view = communities.view
+    if view is None or (view.fit.k, view.fit.method) != (k, method):
+        try:
+            with progress.step(f"Fitting {k} communities", 0.6, loaded.is_large):
+                communities.take(fit(loaded.graph, k, method))
+        except FitError as error:
+            warn(f"{error} Lower K, or try another method.")
+            return None
+    assert communities.view is not None
+    names = [communities.name(slot) for slot in range(communities.view.width)]
+    return replace(communities.view, names=names)
+
+
+def name_controls(loaded: Loaded, view: View) -> None:
+    communities: Communities = loaded.state["communities"]
+    menu = st.expander("Rename communities", key="renaming", on_change="rerun")
+    for slot in view.slots if menu.open else ():
+        with menu:
+            st.text_input(
+                f":color[■]{{foreground='{colour(slot)}'}} Community {slot + 1}",
+                max_chars=40,
+                placeholder=str(slot + 1),
+                **bound(
+                    f"name_{slot}",
+                    communities.names.get(slot, ""),
+                    partial(_rename, communities, slot),
+                ),
+            )
+
+
+def _rename(communities: Communities, slot: int, name: str) -> None:
+    communities.names[slot] = name.strip()
+
+
+def column_names(view: View) -> list[str]:
+    """The fitted communities' names as headings of a table, where no two may be the same."""
+    names = [view.name(slot) for slot in view.slots]
+    names = [f"community {name}" if name.isdecimal() else name for name in names]
+    counts = Counter([*names, "node", "degree", "bridging", MAIN_COLUMN])
+    pairs = zip(view.slots, names, strict=True)
+    return [name if counts[name] == 1 else f"{name} ({slot + 1})" for slot, name in pairs]

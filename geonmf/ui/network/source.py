@@ -1,0 +1,241 @@
+"""Where the visitor's graph comes from, and how it is read."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import streamlit as st
+from scipy.sparse.csgraph import connected_components
+
+from geonmf.errors import InputError
+from geonmf.examples import EXAMPLES
+from geonmf.files.columns import Columns
+from geonmf.files.limits import APP_LIMITS
+from geonmf.files.reading import Parsed, build_graph, columns_of, keep_largest_component, parse_file
+from geonmf.networks import Graph
+from geonmf.ui import address
+from geonmf.ui.compute import LARGE_EDGES
+from geonmf.ui.controls import bound
+from geonmf.ui.progress import Progress
+from geonmf.ui.text import escaped, warn
+
+LARGE_BYTES = 2_000_000
+PASTE_CHARACTERS = 2_000_000
+ENCODINGS = ("utf-8", "utf-16", "windows-1252")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The visitor's choices. None leaves one to the reader."""
+
+    columns: tuple[str, str] | None = None
+    weight: str | None = None
+    header: bool | None = None
+    weighted: bool = True
+    largest_component: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    """A graph on show. `state` holds all that has been worked out from it, and goes with it."""
+
+    title: str
+    content: Parsed | Graph
+    reading: Reading
+    columns: Columns
+    graph: Graph
+    components: int
+    example: str | None
+    state: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def is_large(self) -> bool:
+        return self.graph.edge_count + 10 * len(self.graph.nodes) > LARGE_EDGES
+
+
+@dataclass
+class _Desk:
+    loaded: Loaded | None = None
+    offered: object = None  # the last source that was tried
+    problem: str = ""
+    wanted: Reading | None = None
+
+
+def _desk() -> _Desk:
+    return st.session_state.setdefault("network desk", _Desk())
+
+
+def source_controls(progress: Progress) -> Loaded:
+    """The widgets that bring a graph in. Whatever fails, the last good graph is returned."""
+    desk, linked = _desk(), address.page_values().get("example", "")
+    kind = st.segmented_control(
+        "Source",
+        ["Example", "Upload", "Paste"],
+        default="Example",
+        required=True,
+        key="network_source",
+        persist_state="session",
+        label_visibility="collapsed",
+        width="stretch",
+    )
+    if linked in EXAMPLES or desk.loaded is None:
+        name = linked if linked in EXAMPLES else next(iter(EXAMPLES))
+        if desk.loaded is None or desk.loaded.example != name:
+            example = EXAMPLES[name]
+            desk.loaded, desk.problem = _load(example.title, example.graph(), Reading(), name), ""
+    assert desk.loaded is not None
+
+    if kind == "Example":
+        _example_picker(desk.loaded)
+    elif kind == "Upload":
+        _upload(desk, progress)
+    else:
+        _paste(desk, progress)
+    if desk.wanted:
+        _reread(desk, desk.loaded, desk.wanted, progress)
+    if desk.problem:
+        warn(desk.problem)
+    return desk.loaded
+
+
+def _example_picker(loaded: Loaded) -> None:
+    st.selectbox(
+        "Example",
+        list(EXAMPLES),
+        index=None,
+        format_func=lambda name: EXAMPLES[name].title,
+        placeholder="Choose an example",
+        label_visibility="collapsed",
+        **bound(
+            "example",
+            loaded.example,
+            lambda name: name and address.change_page_values({"example": name, "k": None}),
+        ),
+    )
+
+
+def _upload(desk: _Desk, progress: Progress) -> None:
+    file = st.file_uploader(
+        "A graph file",
+        max_upload_size=APP_LIMITS.file_bytes // 1_000_000,
+        help="An edge list (CSV, TSV, text, xlsx, gzip), an adjacency table, GML, GraphML, GEXF, "
+        "Pajek, Matrix Market, node-link JSON, .npz or .mat. It stays in this session's memory.",
+    )
+    options = st.container()
+    if file is None:
+        return
+    with options.popover("Sheet and encoding", width="stretch"):
+        part = st.text_input("Sheet or matrix", placeholder="worked out") or None
+        encoding = st.selectbox("Encoding of text", ENCODINGS)
+    if (offered := (file.file_id, part, encoding)) != desk.offered:
+        _offer(desk, offered, file.name, file.getvalue(), progress, part=part, encoding=encoding)
+
+
+def _paste(desk: _Desk, progress: Progress) -> None:
+    with st.form("paste", border=False):
+        hint = "Ann,Ben\nBen,Cleo\nCleo,Ann"
+        text = st.text_area("An edge on each line", placeholder=hint, max_chars=PASTE_CHARACTERS)
+        if st.form_submit_button("Read", width="stretch"):
+            _offer(desk, None, "Pasted edges", text.encode(errors="replace"), progress)
+
+
+def _offer(
+    desk: _Desk, offered: object, title: str, data: bytes, progress: Progress, **options: Any
+) -> None:
+    try:
+        with progress.step(f"Reading {title}", 0.1, len(data) > LARGE_BYTES):
+            content = parse_file(data, name=title, limits=APP_LIMITS, **options)
+            loaded = _load(title, content, Reading())
+    except InputError as error:
+        desk.offered, desk.problem = offered, f"{title} was not read. {error}"
+    else:
+        desk.offered, desk.problem, desk.loaded = offered, "", loaded
+        address.change_page_values({"example": None, "k": None})
+
+
+def _reread(desk: _Desk, loaded: Loaded, reading: Reading, progress: Progress) -> None:
+    try:
+        with progress.step(f"Reading {loaded.title}", 0.1, loaded.is_large):
+            desk.loaded = _load(loaded.title, loaded.content, reading, loaded.example)
+        desk.problem = ""
+    except InputError as error:
+        desk.problem = f"That choice was not taken. {error}"
+    desk.wanted = None
+
+
+def _load(
+    title: str, content: Parsed | Graph, reading: Reading, example: str | None = None
+) -> Loaded:
+    if isinstance(content, Graph):
+        has_weights = bool((content.adjacency.data != 1).any())
+        columns = Columns(("weight",) * has_weights, weight="weight" if reading.weighted else None)
+        graph = (
+            content if reading.weighted else replace(content, adjacency=content.adjacency.sign())
+        )
+    else:
+        choices = {
+            name: value for name, value in vars(reading).items() if name != "largest_component"
+        }
+        columns = columns_of(content, **choices)
+        graph = build_graph(content, columns, limits=APP_LIMITS)
+    if reading.largest_component:
+        graph = keep_largest_component(graph)
+    if not np.any(graph.degrees):
+        raise InputError("It has no edges between two different nodes.")
+    components = connected_components(graph.adjacency, connection="strong", return_labels=False)
+    return Loaded(title, content, reading, columns, graph, components, example)
+
+
+def reading_panel(loaded: Loaded) -> None:
+    """What was read and what was done to it, with the means to read it another way."""
+    graph = loaded.graph
+    words, button = st.columns([4, 1], vertical_alignment="center")
+    counts = (
+        f"{len(graph.nodes):,} nodes, {graph.edge_count:,} edges, {loaded.components:,} "
+        f"component{'s' * (loaded.components != 1)}"
+    )
+    remarks = [EXAMPLES[loaded.example].credit] if loaded.example else []
+    if loaded.example and loaded.columns.names and loaded.reading.weighted:
+        remarks.append("Edges have weights.")
+    words.markdown(f"**{escaped(loaded.title)}** · {counts}")
+    words.caption(escaped(" ".join([*remarks, *graph.notes]) or "Read as it is."))
+    with button.popover("How it is read", width="stretch"):
+        _reading_controls(loaded)
+
+
+def _reading_controls(loaded: Loaded) -> None:
+    columns, reading = loaded.columns, loaded.reading
+
+    def want(**changes: Any) -> None:
+        _desk().wanted = replace(reading, **changes)
+
+    if columns.source is not None and columns.target is not None:
+        ends = columns.source, columns.target
+
+        def choose_end(place: int, name: str) -> None:
+            other = ends[place] if name == ends[1 - place] else ends[1 - place]
+            want(columns=(other, name) if place else (name, other))
+
+        st.toggle(
+            "The first row names the columns",
+            **bound(
+                "header", columns.header, lambda on: want(header=on, columns=None, weight=None)
+            ),
+        )
+        st.selectbox("Source", columns.names, **bound("from", ends[0], lambda x: choose_end(0, x)))
+        st.selectbox("Target", columns.names, **bound("to", ends[1], lambda x: choose_end(1, x)))
+    if others := [name for name in columns.names if name not in (columns.source, columns.target)]:
+        st.selectbox(
+            "Weight",
+            ["", *others],
+            format_func=lambda name: name or "None: every edge counts the same",
+            **bound(
+                "weight",
+                columns.weight or "",
+                lambda name: want(weight=name or None, weighted=bool(name)),
+            ),
+        )
+    st.toggle(
+        "Keep only the largest component",
+        **bound("largest", reading.largest_component, lambda on: want(largest_component=on)),
+    )

@@ -1,0 +1,28 @@
+"""A progress bar that appears only for work that is worth one."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from geonmf.ui.compute import in_turn
+from geonmf.ui.text import escaped
+
+
+class Progress:
+    """It keeps its place in the page, so that the charts after it stay mounted."""
+
+    def __init__(self) -> None:
+        self._place = st.empty()
+
+    @contextmanager
+    def step(self, words: str, done: float, large: bool) -> Iterator[None]:
+        """Large work shows the bar, and waits its turn."""
+        if large:
+            self._place.progress(done, f"{escaped(words)}…")
+        try:
+            with in_turn(large):
+                yield
+        finally:
+            if large:
+                self._place.empty()
