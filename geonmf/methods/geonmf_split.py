@@ -46,8 +46,12 @@ def embed_halves(network: Network, k: int, random: np.random.Generator) -> tuple
     n = len(network.nodes)
     if n < 2 * k:
         raise FitError(f"k={k} is too large to split {n} nodes: each half needs k of them.")
-    one, other = (np.sort(rows) for rows in np.array_split(random.permutation(n), 2))
+    one, other = split_nodes(n, random)
     return embed_half(network, one, other, k, random), embed_half(network, other, one, k, random)
+
+
+def split_nodes(n: int, random: np.random.Generator) -> list[Indices]:
+    return [np.sort(rows) for rows in np.array_split(random.permutation(n), 2)]
 
 
 def embed_half(

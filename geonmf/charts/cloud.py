@@ -1,0 +1,175 @@
+"""Nodes as flat clouds of dots that keep their colour, wherever a stage of the method puts them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+
+from geonmf.arrays import Floats, Indices
+from geonmf.charts.chart import RULE, Chart, Trace, note
+from geonmf.charts.palette import HIGHLIGHT, blend, colour
+from geonmf.charts.projection import at, corner_positions, frame, outline, project
+from geonmf.charts.view import no_rows, sampling_remark
+
+_TURN = np.linspace(0, 2 * np.pi, 121)
+CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
+LEGEND = {"font": {"size": 13}}
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """`drawn` and `picked` are positions in `ids`, as are the rows of any points to draw."""
+
+    ids: Indices
+    mixtures: Floats  # what colours each node
+    drawn: Indices
+    picked: Indices = field(default_factory=no_rows)
+
+    @classmethod
+    def of(cls, mixtures: Floats) -> Self:
+        return cls(np.arange(len(mixtures)), mixtures, np.arange(len(mixtures)))
+
+    @property
+    def k(self) -> int:
+        return int(self.mixtures.shape[1])
+
+    def dots(self, points: Floats, among: Indices | None = None, **marker: Any) -> Trace:
+        """The drawn nodes, or those of them that are `among` these."""
+        rows = self.drawn if among is None else np.intersect1d(self.drawn, among)
+        cells = "  ".join(f"%{{customdata[{a + 1}]:.2f}}" for a in range(self.k))
+        size = 8 if len(self.drawn) < 400 else 6
+        return at(
+            points[rows],
+            marker={"color": blend(self.mixtures[rows]), "size": size, "opacity": 0.85, **marker},
+            showlegend=False,
+            meta={"ids": self.ids[rows].tolist()},
+            customdata=np.column_stack([self.ids[rows], self.mixtures[rows]]),
+            hovertemplate=f"<b>node %{{customdata[0]}}</b><br>{cells}<extra></extra>",
+        )
+
+    def rings(self, points: Floats) -> list[Trace]:
+        rows = np.intersect1d(self.picked, self.drawn)
+        return [ringed(points[rows], "Picked")] if len(rows) else []
+
+    def remarks(self, *sentences: str) -> list[dict[str, Any]]:
+        said = filter(None, [*sentences, sampling_remark(len(self.drawn), len(self.ids))])
+        return [note("<br>".join(said) or " ", yanchor="bottom")]
+
+
+def ringed(points: Floats, name: str, size: int = 14) -> Trace:
+    ring = {"symbol": "circle-open", "size": size, "color": HIGHLIGHT, "line": {"width": 2}}
+    return at(points, name=name, marker=ring, hoverinfo="skip", showlegend=True)
+
+
+def stars(points: Floats) -> Trace:
+    star = {
+        "symbol": "star",
+        "size": 20,
+        "color": HIGHLIGHT,
+        "line": {"color": "white", "width": 1},
+    }
+    return at(points, name="Chosen as pure", marker=star, hoverinfo="skip", showlegend=True)
+
+
+def curve(points: Floats, name: str = "", **line: Any) -> Trace:
+    return at(points, mode="lines", name=name, showlegend=bool(name), line=line, hoverinfo="skip")
+
+
+def flat_corners(k: int) -> Floats:
+    """As `corner_positions`, with a square in place of the tetrahedron."""
+    return CIRCLE[[30, 60, 90, 0]] if k == 4 else corner_positions(k)
+
+
+def on_simplex(memberships: Floats) -> Floats:
+    return project(memberships, flat_corners(memberships.shape[1]))
+
+
+def axis_tips(k: int) -> Floats:
+    """Where each axis of a K-dimensional space ends, seen from the side that shows all of them."""
+    return CIRCLE[[45, 15]] if k == 2 else flat_corners(k)
+
+
+def simplex_cloud(
+    cloud: Cloud, points: Floats, description: str, more: Sequence[Trace] = ()
+) -> Chart:
+    """Points over the outline of the simplex, with `more` traces on top."""
+    corners = flat_corners(cloud.k)
+    layout = _frame(corners, points[cloud.drawn])
+    remark = {2: "Height only spreads the points out.", 3: ""}.get(cloud.k, _lossy(cloud.k))
+    layout["annotations"] += cloud.remarks(remark)
+    traces = [cloud.dots(points), outline(corners), *more, *cloud.rings(points)]
+    return Chart(traces, layout, description)
+
+
+def length_cloud(cloud: Cloud, rows: Floats, radius: float, beyond: Indices | None = None) -> Chart:
+    """Each row at its exact length from the centre, in the direction that it leans.
+
+    The circle has this `radius`. If the rows `beyond` it are given, the others fade.
+    """
+    tips = axis_tips(cloud.k)
+    leaning, lengths = rows @ tips, np.linalg.norm(rows, axis=1)
+    points = leaning * (lengths / np.maximum(np.linalg.norm(leaning, axis=1), 1e-300))[:, None]
+    if beyond is None:
+        dots = [cloud.dots(points, size=5)]
+        circle = curve(radius * CIRCLE, color=RULE, width=2)
+    else:
+        dots = [cloud.dots(points, opacity=0.15), cloud.dots(points, beyond, opacity=1, size=7)]
+        circle = curve(radius * CIRCLE, "The cut: (1 − ε₀) × the longest", width=1.5)
+    centre = at(np.zeros((1, 2)), marker={"symbol": "cross-thin-open", "size": 10, "color": RULE})
+    centre |= {"showlegend": False, "hoverinfo": "skip"}
+    layout = _frame(tips * 1.04, np.vstack([1.05 * CIRCLE, points[cloud.drawn]]))
+    if cloud.k == 2:
+        layout["yaxis"]["range"][0] = -0.25
+    layout["annotations"] += cloud.remarks()
+    return Chart(
+        [*dots, circle, centre, *cloud.rings(points)],
+        layout,
+        "Each node at the length of its embedded row from the centre, against a circle",
+    )
+
+
+def group_cloud(
+    cloud: Cloud,
+    points: Floats,
+    groups: Sequence[Indices],
+    chosen: Indices,
+    balls: tuple[Floats, float] | None = None,
+) -> Chart:
+    """The groups of candidates, each in an outline, with any `balls` (centres, radius)."""
+    members = np.concatenate(groups)
+    traces = [cloud.dots(points, opacity=0.1), cloud.dots(points, members, opacity=1)]
+    traces.append(curve(_apart([_around(points[group]) for group in groups]), "Groups", width=1.5))
+    if balls:
+        discs = _apart([centre + balls[1] * CIRCLE for centre in balls[0]])
+        traces.append(curve(discs, "Radius τ", color=HIGHLIGHT, width=1.5))
+    traces += [stars(points[chosen]), *cloud.rings(points)]
+    layout = _frame(axis_tips(cloud.k) * (1.25 if balls else 1.1), points[cloud.drawn])
+    layout["annotations"] += cloud.remarks(_lossy(cloud.k) if cloud.k > 3 else "")
+    return Chart(traces, layout, f"The candidates in {len(groups)} groups, with one chosen in each")
+
+
+def _frame(corners: Floats, points: Floats) -> dict[str, Any]:
+    k = len(corners)
+    labels, colours = [str(a + 1) for a in range(k)], [colour(a) for a in range(k)]
+    if k == 2 and corners[:, 1].any():
+        # `frame` takes two corners for the ends of a segment, so a plane gets a nameless third.
+        layout = frame(np.vstack([corners, [0, 0.3]]), [*labels, ""], [*colours, ""], points)
+        layout["annotations"].pop()
+    else:
+        layout = frame(corners, labels, colours, points)
+    return {**layout, "legend": LEGEND}
+
+
+def _lossy(k: int) -> str:
+    return f"{k} corners seen flat: different mixtures can land on one spot."
+
+
+def _around(points: Floats) -> Floats:
+    """A closed, rounded outline: in each direction, a little past the farthest point."""
+    return points[(points @ CIRCLE.T).argmax(axis=0)] + 0.04 * CIRCLE
+
+
+def _apart(loops: Sequence[Floats]) -> Floats:
+    """One line that breaks between the loops."""
+    return np.vstack([np.vstack([loop, [np.nan, np.nan]]) for loop in loops])

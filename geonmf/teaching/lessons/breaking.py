@@ -1,0 +1,122 @@
+"""Three ways to leave GeoNMF's assumptions, each beside `refined` and the Bayes floor."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import geonmf
+from geonmf.charts.plots import axis, plot, series
+from geonmf.errors import FitError
+from geonmf.run import draw, run
+from geonmf.settings import CONTROLS, Settings
+from geonmf.teaching.exhibit import Exhibit, Knob, Reading, choice_knob
+from geonmf.teaching.lesson import Claim, Lesson, Probe, Series, Trial, Values, changed
+from geonmf.teaching.pictures import candidates
+from geonmf.teaching.walk import Walk
+
+# The setting that each fault moves, its value at each severity, and what GeoNMF makes of it.
+FAULTS = {
+    "Weak community": (
+        "beta_min",
+        (1, 0.6, 0.4, 0.25, 0.15),
+        "Community 1 has few edges, so its rows are noisy, and the luckiest outgrow every corner.",
+    ),
+    "Unequal sizes": (
+        "imbalance",
+        (1, 2, 4, 7, 10),
+        "The smallest community has the longest rows, so one threshold cannot suit all corners.",
+    ),
+    "Opposites attract": (
+        "cross",
+        (0, 0.1, 0.3, 5, 20),
+        "Above 1, the signal is in negative eigenvalues, and GeoNMF keeps only positive ones.",
+    ),
+}
+SEVERITIES = (0, 1, 2, 3, 4)
+LINES = {"geonmf": ("GeoNMF", 4), "refined": ("Refined", 5), "floor": ("Bayes floor", None)}
+
+
+def arrange(settings: Settings, values: Values) -> Settings:
+    name, levels, _ = list(FAULTS.values())[int(values["fault"])]
+    return changed(settings, {name: levels[int(values["severity"])]})
+
+
+def plan(settings: Settings, values: Values) -> list[Settings]:
+    return [arrange(settings, {**values, "severity": severity}) for severity in SEVERITIES]
+
+
+def measure(settings: Settings) -> dict[str, float | None]:
+    sample = draw(settings)
+    scores = {name: run(replace(settings, method=name), sample).scores for name in list(LINES)[:2]}
+    errors = {name: each.error if each else None for name, each in scores.items()}
+    return {**errors, "floor": geonmf.bayes_floor(sample)}
+
+
+def experiment(trial: Trial) -> Exhibit:
+    name, levels, why = list(FAULTS.values())[int(trial.values["fault"])]
+    done = [trial.measured.get(each, {}) for each in plan(trial.settings, trial.values)]
+    severity = int(trial.values["severity"])
+    ticks = {"tickvals": SEVERITIES, "ticktext": [f"{level:g}" for level in levels]}
+    curve = plot(
+        [
+            series(label, SEVERITIES, [errors.get(line) for errors in done], slot)
+            for line, (label, slot) in LINES.items()
+        ],
+        axis(CONTROLS[name].label, -0.2, 4.2) | ticks,
+        axis("recovery error", 0.04, 1.2, (0.05, 0.1, 0.2, 0.5, 1)),
+        "The error of two methods and the floor, as the fault grows",
+        here=severity,
+    )
+    charts = {"The error · pink marks your severity": curve}
+    with suppress(FitError):  # then the curve has a gap, which says so
+        charts |= candidates(Walk(trial.settings, draw(trial.settings))).charts
+    return Exhibit(
+        charts,
+        {line: Reading(LINES[line][0], done[severity].get(line), ".2f") for line in LINES},
+        why if severity else "At severity 0, all of GeoNMF's assumptions hold.",
+    )
+
+
+def worst(at: Probe) -> list[dict[str, Any]]:
+    return [at(fault=fault, severity=4) for fault in range(len(FAULTS))]
+
+
+LESSON = Lesson(
+    place=6,
+    question="Where does GeoNMF break?",
+    setup="GeoNMF expects strong, equal-sized communities that link inwards. The Refined method "
+    "does not, and the Bayes floor is the error that no method beats on average.",
+    prediction="One community is far smaller than the others, and GeoNMF's error is high. Why?",
+    choices=("The graph no longer holds the answer", "The method misses it"),
+    answer="The method misses it",
+    settings=Settings(n=900, rho=0.7),
+    knobs=(
+        choice_knob("fault", "Fault", tuple(FAULTS)),
+        Knob("severity", "Severity", "0 is no fault at all.", SEVERITIES, 0),
+    ),
+    task="Pick a fault and make it worse. Does the floor rise with GeoNMF's error?",
+    experiment=experiment,
+    source="Beyond Lemma 4.1 and Theorem 4.6",
+    result="The floor stays low, so the graph still holds the answer: it is GeoNMF's rule, “the "
+    "longest rows are the corners”, that fails. The theory says as much. Its bound grows like "
+    "1/β_min³, and it covers neither unequal sizes nor links between communities.",
+    assumes="The floor is told B, ρ, α and every other node's memberships, so a real method may "
+    "not reach it.",
+    claims=(
+        Claim(
+            "With no fault, GeoNMF's error is under 1.4 times the floor.",
+            lambda at: at()["geonmf"] < 1.4 * at()["floor"],
+        ),
+        Claim(
+            "At severity 4 of each fault, it is over 1.7 times the floor.",
+            lambda at: all(each["geonmf"] > 1.7 * each["floor"] for each in worst(at)),
+        ),
+        Claim(
+            "There, Refined's error is lower than GeoNMF's by a fifth or more.",
+            lambda at: all(each["refined"] < 0.8 * each["geonmf"] for each in worst(at)),
+        ),
+    ),
+    series=Series(plan, measure),
+    arrange=arrange,
+    presets={name: {"fault": place, "severity": 4} for place, name in enumerate(FAULTS)},
+)

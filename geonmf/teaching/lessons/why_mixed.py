@@ -1,0 +1,106 @@
+"""Hard clustering against mixed membership, on Zachary's karate club as networkx ships it."""
+
+import numpy as np
+
+from geonmf.arrays import Floats
+from geonmf.charts.chart import RULE, Trace
+from geonmf.charts.cloud import Cloud, ringed
+from geonmf.charts.plots import axis, plot, series
+from geonmf.charts.projection import segments
+from geonmf.matching import match_columns
+from geonmf.methods import fit
+from geonmf.settings import Settings
+from geonmf.teaching.exhibit import Exhibit, Knob, Reading, evenly
+from geonmf.teaching.lesson import Claim, Lesson, Trial
+
+SIDES = ("Mr. Hi", "Officer")
+
+
+def experiment(trial: Trial) -> Exhibit:
+    import networkx as nx
+
+    club = nx.karate_club_graph()
+    adjacency = nx.to_scipy_sparse_array(club, weight=None)
+    joined = np.array(
+        [[club.nodes[node]["club"] == side for side in SIDES] for node in club], float
+    )
+    found = fit(adjacency, 2, "geonmf", trial.settings.seed)
+    found = found.reordered(match_columns(found.memberships, joined))
+
+    hard, mixing = np.eye(2)[found.memberships.argmax(axis=1)], trial.values["mixing"]
+    shown = (1 - mixing) * hard + mixing * found.memberships
+    friends = (adjacency @ joined)[:, 1] / adjacency.sum(axis=1)
+    wrong = (hard != joined).any(axis=1)
+
+    def members(points: Floats) -> list[Trace]:
+        ring = ringed(points[wrong], "Joined the other side", size=24)
+        return [Cloud.of(shown).dots(points, size=15, opacity=1), ring]
+
+    places = np.array(list(nx.kamada_kawai_layout(club, weight=None).values()))[:, ::-1]
+    friendships = segments(*places[np.array(club.edges).T], line={"color": RULE, "width": 0.8})
+    hidden = {"visible": False}
+    drawing = plot([friendships, *members(places)], hidden, hidden, "The club's friendships")
+    against = plot(
+        [
+            series("Estimate = share of friends", [0, 1], [0, 1], None),
+            *members(np.column_stack([friends, shown[:, 1]])),
+        ],
+        axis("share of friends who joined the officer", -0.05, 1.05),
+        axis("estimated share in the officer's side", -0.08, 1.08),
+        "Each member's estimated membership against the share of their friends on that side",
+    )
+    return Exhibit(
+        {
+            "The estimate · blue for the instructor, orange for the officer": drawing,
+            "The estimate against what happened": against,
+        },
+        {
+            "wrong": Reading("Members misplaced", wrong.sum(), ".0f"),
+            "sure": Reading("Share on the wrong side", shown[wrong].max(initial=0), ".0%"),
+            "gap": Reading("Gap to the line", np.abs(shown[:, 1] - friends).mean(), ".2f"),
+        },
+        "GeoNMF saw who was friends with whom, but not who joined which side. The data are from "
+        "Zachary (1977).",
+    )
+
+
+LESSON = Lesson(
+    place=8,
+    question="Why mixed at all?",
+    setup="A real karate club of 34 members split in two, between its instructor and its officer. "
+    "Hard clustering of their friendships gives each member one side. Mixed membership gives "
+    "shares.",
+    prediction="What do the shares tell you that the sides do not?",
+    choices=("Nothing: they are noise", "Who is torn between the sides", "Who has most friends"),
+    answer="Who is torn between the sides",
+    settings=Settings(k=2, n=34, alpha=0.1, rho=0.27),
+    knobs=(
+        Knob(
+            "mixing",
+            "From hard (0) to mixed (1)",
+            "At 0, each member is put wholly on the side of their larger share.",
+            evenly(0, 1, 0.1),
+            0,
+        ),
+    ),
+    task="Slide from hard to mixed, and watch the members who stand between the two camps.",
+    experiment=experiment,
+    source="an illustration, with no theorem",
+    result="Hard clustering is the special case where every node is pure. It gets nearly "
+    "everyone's side right, but is just as sure of its mistake. The shares follow how each "
+    "member's friends divided, and so they show where the call is close.",
+    assumes="Two communities, and friendships without weights. One small network illustrates the "
+    "idea; it proves nothing.",
+    claims=(
+        Claim("Hard clustering puts one member on the wrong side.", lambda at: at()["wrong"] == 1),
+        Claim(
+            "That member's share on the wrong side is 100% when hard, but under 70% when mixed.",
+            lambda at: at()["sure"] == 1 and at(mixing=1)["sure"] < 0.7,
+        ),
+        Claim(
+            "Going from hard to mixed cuts the gap to the line by more than half.",
+            lambda at: at(mixing=1)["gap"] < at()["gap"] / 2,
+        ),
+    ),
+    simulated=False,
+)

@@ -1,0 +1,154 @@
+"""The eight cards of the walk through GeoNMF: words, a formula, a picture and one thing to move."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from geonmf.teaching import pictures
+from geonmf.teaching.exhibit import Exhibit, Knob, evenly
+from geonmf.teaching.walk import Walk
+from geonmf.threads import serial_blas
+
+SLACK = "slack"
+SLACKS = (0, 0.01, *evenly(0.02, 0.7, 0.02))
+
+
+@dataclass(frozen=True)
+class Step:
+    """`picture` takes a Walk, and the knob's value if the card has a knob of its own."""
+
+    name: str
+    title: str
+    text: str
+    formula: str  # LaTeX
+    moves: Knob | str  # a knob of its own, the name of one of the Playground's settings, or SLACK
+    hint: str  # what to watch while moving it
+    picture: Callable[..., Exhibit]
+    split_text: str = ""  # where the split-sample form differs
+    split_formula: str = ""
+
+    def exhibit(self, walk: Walk, value: float | None = None) -> Exhibit:
+        """The card for this walk, with its own knob at `value` or at its default."""
+        own = (
+            [self.moves.default if value is None else value] if isinstance(self.moves, Knob) else []
+        )
+        with serial_blas:
+            return self.picture(walk, *own)
+
+    def in_split_form(self) -> "Step":
+        return replace(
+            self, text=self.split_text or self.text, formula=self.split_formula or self.formula
+        )
+
+
+STEPS = (
+    Step(
+        "Memberships",
+        "Every node is a mixture",
+        "Each node divides itself among K communities, in shares that add up to 1. That makes it a "
+        "point in a **simplex**, which for K = 3 is a triangle. A node on a corner is **pure**: it "
+        "belongs to one community only.",
+        r"\theta_i \sim \operatorname{Dirichlet}(\alpha, \dots, \alpha)",
+        "alpha",
+        "Lower α and the nodes run to the corners. Raise it and they crowd the middle.",
+        pictures.memberships,
+    ),
+    Step(
+        "Graph",
+        "Mixtures make edges",
+        "The more two nodes share a community, the higher their chance P of an edge; ρ sets the "
+        "density, and B the strength of each community. A coin is tossed for each pair, which "
+        "gives the graph A. **GeoNMF sees only A**, in no helpful order, and must find Θ.",
+        r"P = \rho\, \Theta B \Theta^{\top}, \quad A_{ij} \sim \operatorname{Bernoulli}(P_{ij})",
+        Knob("sorted", "Sort the nodes", "0 is shuffled, 1 is sorted.", evenly(0, 1, 0.05), 0),
+        "Slide to 1 to sort by the hidden memberships. The graph is the same, but blocks appear.",
+        pictures.matrices,
+    ),
+    Step(
+        "Spectrum",
+        "K eigenvalues stand out",
+        "P is built from K communities, so it has at most K eigenvalues that are not zero. A is P "
+        "plus the noise of the coin tosses, and that noise fills the grey band. GeoNMF keeps the K "
+        "largest eigenvalues E, with their eigenvectors V.",
+        r"A \approx V E V^{\top}",
+        "rho",
+        "Lower ρ until the K-th eigenvalue sinks into the band.",
+        pictures.eigenvalues,
+        "The nodes are split at random into halves S and S̄. GeoNMF keeps the K largest eigenvalues "
+        "E₁, with their eigenvectors V₁, of the graph **within S** alone. With half of the nodes, "
+        "they stand less clear of the grey band of noise.",
+        r"A(S, S) \approx V_1 E_1 V_1^{\top}",
+    ),
+    Step(
+        "Embedding",
+        "Pure nodes land on one sphere",
+        "The eigenvectors give each node a row of K numbers. A weak community has short rows, but "
+        "it also has low degrees D. Dividing by √degree cancels the weakness, so the pure nodes of "
+        "**all** communities get one length, and mixed nodes fall inside.",
+        r"X = D^{-1/2}\, V E^{1/2}",
+        "beta_min",
+        "Lower β_min to about 0.4. Community 1 shrinks before dividing, but not after.",
+        pictures.embedding,
+        "Each node of S̄ gets a row of K numbers from its edges A₂₁ into S, which played no part in "
+        "V₁: the proofs need that independence. Dividing by √degree gives the pure nodes of "
+        "**all** communities one length, and mixed nodes fall inside.",
+        r"X = D_{21}^{-1/2} A_{21} V_1 E_1^{-1/2}",
+    ),
+    Step(
+        "Candidates",
+        "Keep the longest rows",
+        "Pure nodes are the longest, so GeoNMF can find them without knowing Θ. Noise blurs the "
+        "lengths, so it keeps every row that comes within a fraction ε₀ of the longest. These are "
+        "the **candidates** F.",
+        r"F = \{\, i : \lVert X_i \rVert \ge (1 - \varepsilon_0) \max_j \lVert X_j \rVert \,\}",
+        SLACK,
+        "Too small an ε₀ misses a corner. Too large a one lets mixed nodes in.",
+        pictures.candidates,
+    ),
+    Step(
+        "Corners",
+        "One pure node from each group",
+        "The candidates gather in K clumps, one at each corner. On the whole graph, **k-means** "
+        "separates them; the proofs use balls of radius τ, which the split-sample switch shows. "
+        "Each group gives one node from its outer end, and these K rows are the corners Xₚ.",
+        r"\min_{c_1, \dots, c_K} \sum_{i \in F} \min_a \lVert X_i - c_a \rVert^2",
+        SLACK,
+        "Lower ε₀ until a corner loses its group. Then raise it, and see if the stars move.",
+        pictures.groups,
+        "The candidates are covered by **balls of radius τ**: the first on the longest row, and "
+        "each next on the row farthest from those so far. After K balls, any row left over joins "
+        "the nearest. Each group gives one node from its outer end, and these are the corners Xₚ.",
+        r"\tau = \sqrt{\frac{K}{4n} \cdot \frac{\min_{i \in F} D_i}{\max_{i \in F} D_i}}",
+    ),
+    Step(
+        "Basis",
+        "Write each node as a mix of the corners",
+        "Multiply √degree back in, and every row is a mixture of the K corner rows. A change of "
+        "basis reads off the shares Θ̂; any that noise made negative are clipped to zero. A "
+        "corner's squared length gives its community's strength, and the largest of those is ρ̂.",
+        r"\begin{gathered} \hat\Theta = D^{1/2} X \, X_p^{-1} D_p^{-1/2} \\ "
+        r"\hat\rho \hat\beta_a = D_{p_a} \lVert X_{p_a} \rVert^2 \end{gathered}",
+        Knob(
+            "progress",
+            "Change basis, then clip",
+            "0 is the embedding, 1 the new basis, 2 the clipped estimate.",
+            evenly(0, 2, 0.1),
+            0,
+        ),
+        "Slide to 1, and the stars move onto the corners. Go on to 2 to clip what lies outside.",
+        pictures.basis,
+        "In each half, a change of basis to its K corners reads off the shares Θ̂, and any that "
+        "noise made negative are clipped to zero. The halves' communities are then paired by the "
+        "edges between them. The corners' squared lengths give the strengths ρ̂β̂.",
+    ),
+    Step(
+        "Verdict",
+        "How close did it get?",
+        "GeoNMF never saw Θ, or the colours; now we compare. Communities have no order of their "
+        "own, so the estimated ones are first put in the order Π that fits best. A good error is "
+        "far below guessing, and near the **Bayes floor**, which no method beats on average.",
+        r"\text{error} = \frac{\lVert \hat\Theta \Pi - \Theta \rVert_F}{\lVert \Theta \rVert_F}",
+        "n",
+        "Raise n. Each node gets more edges to judge it by, and the lines shorten.",
+        pictures.verdict,
+    ),
+)

@@ -1,0 +1,106 @@
+"""One graph's way through GeoNMF, by the estimator's own stages, each made when it is needed."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from geonmf.arrays import Floats, Indices
+from geonmf.charts.cloud import Cloud
+from geonmf.charts.view import no_rows, sampled_rows
+from geonmf.errors import FitError
+from geonmf.evaluate.scores import score
+from geonmf.graph import as_network
+from geonmf.matching import match_columns, widened
+from geonmf.methods.geonmf import Corners, Embedded, embed_graph, find_corners, read_off, widen
+from geonmf.methods.geonmf_split import cover_corners, embed_halves, join, solve_half, turned
+from geonmf.model import Sample
+from geonmf.networks import Network
+from geonmf.run import Run
+from geonmf.settings import Settings
+
+WHOLE, SPLIT = "geonmf", "geonmf-split"
+
+
+@dataclass(frozen=True, eq=False)
+class Walk:
+    """A stage that cannot be reached raises FitError.
+
+    `memory` keeps the slow stages, and can be shared by walks with the same settings.
+    """
+
+    settings: Settings
+    sample: Sample
+    slack: float | None = None  # ε₀; None leaves the choice to GeoNMF
+    picked: Indices = field(default_factory=no_rows)
+    memory: dict[Any, Any] = field(default_factory=dict)
+
+    @property
+    def split(self) -> bool:
+        return self.settings.method == SPLIT
+
+    @property
+    def k(self) -> int:
+        """How many communities are looked for."""
+        return self.settings.fitted_k or self.settings.k
+
+    @cached_property
+    def network(self) -> Network:
+        return as_network(self.sample.noise_free() if self.settings.noise_free else self.sample)
+
+    @property
+    def parts(self) -> tuple[Embedded, ...]:
+        """The embedding of the whole graph, or of each half."""
+        if "parts" not in self.memory:
+            given = (self.network, self.k, np.random.default_rng(self.settings.seed))
+            self.memory["parts"] = embed_halves(*given) if self.split else (embed_graph(*given),)
+        return self.memory["parts"]
+
+    def corners(self, part: int = 0) -> Corners:
+        if self.slack is None:
+            return self.own_corners(part)
+        return (cover_corners if self.split else find_corners)(self.parts[part], self.slack)
+
+    def own_corners(self, part: int = 0) -> Corners:
+        """The corners at the ε₀ that GeoNMF chooses."""
+        if part not in self.memory:
+            self.memory[part] = widen(
+                self.parts[part], cover_corners if self.split else find_corners
+            )
+        return self.memory[part]
+
+    @cached_property
+    def run(self) -> Run:
+        """The estimate, with its communities in the truth's order, and its scores."""
+        stages = [(part, self.corners(place)) for place, part in enumerate(self.parts)]
+        if any(corners.condition == np.inf for _, corners in stages):
+            raise FitError(
+                f"At ε₀ = {self.slack:g} the candidates do not give {self.k} different corners, so "
+                "there is no basis to change to."
+            )
+        if self.split:
+            fit = join(self.network, *(solve_half(*stage) for stage in stages))
+        else:
+            fit = read_off(*stages[0])
+        order = match_columns(fit.memberships, self.sample.memberships)
+        slots = tuple(slot for slot, column in enumerate(order) if column < fit.k)
+        fit = fit.reordered(order[list(slots)])
+        return Run(self.settings, self.sample, fit, score(fit, self.sample), "", 0.0, slots)
+
+    @cached_property
+    def truth(self) -> Floats:
+        """Θ, with an empty column for each spare community that is looked for."""
+        return widened(self.sample.memberships, self.k)
+
+    def facing(self, part: Embedded) -> Floats:
+        """The embedding, turned so that axis a points at community a. Only pictures need this."""
+        return turned(part.embedding, part.embedding.T @ self.truth[part.rows])
+
+    def cloud(self, rows: Indices | None = None, also: Indices | None = None) -> Cloud:
+        """The nodes at `rows` (all, by default). Every card draws the same sample of them."""
+        n = len(self.truth)
+        rows = np.arange(n) if rows is None else rows
+        kept = [sampled_rows(n), self.picked[:1000], no_rows() if also is None else also]
+        drawn = np.flatnonzero(np.isin(rows, np.concatenate(kept)))
+        return Cloud(rows, self.truth[rows], drawn, np.flatnonzero(np.isin(rows, self.picked)))

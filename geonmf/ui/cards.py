@@ -1,0 +1,164 @@
+"""The cards of the Step by step page."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from geonmf.errors import FitError, InputError
+from geonmf.evaluate.diagnosis import diagnose
+from geonmf.methods import METHODS
+from geonmf.settings import Control, Settings
+from geonmf.teaching.exhibit import Knob
+from geonmf.teaching.steps import SLACK, SLACKS, STEPS
+from geonmf.teaching.walk import SPLIT, WHOLE, Walk
+from geonmf.ui import address
+from geonmf.ui.components import Slider, sliders
+from geonmf.ui.compute import in_turn, is_large, remembered, run_for, sample_for
+from geonmf.ui.controls import bound, setting_sliders
+from geonmf.ui.exhibits import (
+    from_link,
+    knob_value,
+    knob_widget,
+    show_charts,
+    show_readings,
+    to_link,
+)
+from geonmf.ui.panels import PICKING, verdict_panel
+from geonmf.ui.text import figure, warn
+
+NUMBER = Knob("step", "Step", "", tuple(range(1, len(STEPS) + 1)), 1)
+FIRST_WITH_SLACK = next(i for i, step in enumerate(STEPS, 1) if step.moves == SLACK)
+CHART_HEIGHTS = {1: 530, 2: 500, 3: 330}  # by how many stand side by side
+_SLACK = Control(
+    "real", "ε₀ · slack", "How far a candidate may fall short of the longest.", 0, 0.99
+)
+
+
+def step_bar() -> int:
+    """Back, the steps by name, and Next. Returns the step's number, from 1."""
+    number = int(knob_value(NUMBER))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("← Back", disabled=number == 1, on_click=to_link, args=({"step": number - 1},))
+        st.button(
+            "Next →",
+            type="primary",
+            disabled=number == len(STEPS),
+            on_click=to_link,
+            args=({"step": number + 1},),
+        )
+        st.segmented_control(
+            "Step",
+            NUMBER.stops,
+            format_func=lambda each: f"{each} {STEPS[int(each) - 1].name}",
+            required=True,
+            label_visibility="collapsed",
+            **bound("step", number, lambda new: to_link({"step": new})),
+        )
+    return number
+
+
+def step_card(number: int) -> bool:
+    """One card for the visitor's graph. Returns whether its picture could be drawn."""
+    settings = _followed(address.settings())
+    step = STEPS[number - 1].in_split_form() if settings.method == SPLIT else STEPS[number - 1]
+    slack = from_link(SLACK, lambda text: _SLACK.parsed(SLACK, text), None)
+    value = knob_value(step.moves) if isinstance(step.moves, Knob) else None
+    moved_slack = slack is not None and number >= FIRST_WITH_SLACK
+    words, picture = st.columns([1, 2], border=True)
+
+    walk = exhibit = None
+    with picture:
+        try:
+            walk = _walk(settings, slack)
+            with in_turn(is_large(settings)):
+                exhibit = step.exhibit(walk, value)
+        except InputError as error:
+            warn(error)
+        except FitError as error:
+            warn(_why(error, settings))
+        else:
+            last = number == len(STEPS)
+            with st.container():
+                if last:
+                    verdict_panel(walk.run)
+            height = CHART_HEIGHTS[len(exhibit.charts)] - 70 * last
+            show_charts("step", exhibit, height, PICKING.pick)
+
+    with words:
+        st.subheader(f"{number}. {step.title}", anchor=False)
+        st.markdown(step.text)
+        st.latex(step.formula)
+        if isinstance(step.moves, Knob):
+            knob_widget("step_slider", step.moves, value or 0)
+        elif step.moves != SLACK:
+            setting_sliders("step_slider", settings, [step.moves], address.change_settings)
+        elif walk:
+            _slack_slider(walk)
+        st.markdown(f"**Try it.** {step.hint}")
+        if exhibit:
+            show_readings(exhibit)
+        if moved_slack:
+            label = f"You set ε₀ = {slack:g}. Let GeoNMF choose it"
+            st.button(label, on_click=to_link, args=({SLACK: None},))
+    return exhibit is not None
+
+
+def split_switch() -> None:
+    """The switch between GeoNMF's two forms, and the error of each on this graph."""
+    settings = address.settings()
+    st.toggle(
+        "Split-sample form, as in the proofs",
+        **bound(
+            "split",
+            settings.method == SPLIT,
+            lambda on: address.change_settings({"method": SPLIT if on else WHOLE}),
+        ),
+    )
+    if settings.method == SPLIT:
+        try:
+            runs = [run_for(replace(settings, method=method)) for method in (SPLIT, WHOLE)]
+        except InputError:
+            return  # the card says why
+        split, whole = (figure(run.scores.error) if run.scores else "no answer" for run in runs)
+        st.markdown(f"The error is **{split}** with the split, and **{whole}** without.")
+    elif settings.method != WHOLE:
+        st.caption(
+            f"The Playground uses {METHODS[settings.method].label}. These cards show GeoNMF."
+        )
+
+
+def _followed(settings: Settings) -> Settings:
+    return replace(settings, rival=None, method=SPLIT if settings.method == SPLIT else WHOLE)
+
+
+def _walk(settings: Settings, slack: float | None) -> Walk:
+    memory: dict[Any, Any] = remembered("walk", settings, dict)
+    return Walk(settings, sample_for(settings), slack, PICKING.rows(settings.n), memory)
+
+
+def _why(error: FitError, settings: Settings) -> str:
+    """The Playground's reason, unless it has a fit, in which case the visitor's ε₀ is to blame."""
+    run = run_for(settings)
+    return diagnose(run) if run.fit is None else f"{error} Raise ε₀, or let GeoNMF choose it."
+
+
+def _slack_slider(walk: Walk) -> None:
+    try:
+        own = round(walk.own_corners().slack, 3)
+    except FitError:
+        own = None
+    slider = Slider(
+        SLACK,
+        _SLACK.label,
+        own if walk.slack is None else walk.slack,
+        [*SLACKS, own],
+        _SLACK.help,
+        "GeoNMF finds none that works." if own is None else f"GeoNMF chooses {own:g} by itself.",
+        "none",
+    )
+
+    def moved(values: dict[str, Any]) -> None:
+        to_link({name: None if value == own else value for name, value in values.items()})
+
+    sliders("step_slider", [slider], moved)

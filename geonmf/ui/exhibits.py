@@ -1,0 +1,66 @@
+"""Knobs, readings and charts, as the steps and the lessons show them."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+
+from geonmf.errors import InputError
+from geonmf.settings import written
+from geonmf.teaching.exhibit import Exhibit, Knob
+from geonmf.ui import address
+from geonmf.ui.components import Slider, chart, sliders
+from geonmf.ui.controls import bound
+from geonmf.ui.text import escaped, warn
+
+
+def from_link(name: str, parse: Callable[[str], Any], default: Any) -> Any:
+    """One of the page's URL parameters. A bad one is reported, and takes its default."""
+    text = address.page_values().get(name)
+    try:
+        return default if text is None else parse(text)
+    except InputError as error:
+        warn(f"In the link: {error} Using the default.")
+        return default
+
+
+def knob_value(knob: Knob) -> float:
+    return from_link(knob.name, knob.parsed, knob.default)
+
+
+def to_link(changes: dict[str, Any]) -> None:
+    """Keep values in the page's URL. For a widget's callback."""
+    address.change_page_values({n: None if v is None else written(v) for n, v in changes.items()})
+
+
+def knob_widget(key: str, knob: Knob, value: float) -> None:
+    if knob.names:
+        st.segmented_control(
+            knob.label,
+            knob.stops,
+            format_func=lambda stop: knob.names[int(stop)],
+            required=True,
+            **bound(key, value, lambda new: to_link({knob.name: new})),
+        )
+    else:
+        sliders(key, [Slider(knob.name, knob.label, value, knob.stops, knob.help)], to_link)
+
+
+def show_readings(exhibit: Exhibit) -> None:
+    if exhibit.readings:
+        with st.container(horizontal=True, gap="medium"):
+            for reading in exhibit.readings.values():
+                st.metric(reading.label, str(reading), width="content")
+
+
+def show_charts(
+    key: str, exhibit: Exhibit, height: int, on_pick: Callable[[list[Any]], None] | None = None
+) -> None:
+    columns: Sequence[Any] = st.columns(len(exhibit.charts))
+    for place, (title, shown) in enumerate(exhibit.charts.items()):
+        with columns[place]:
+            name, dot, rest = title.partition(" · ")
+            st.markdown(f"**{name}**{dot}{rest}")
+            chart(f"{key}-{place + 1}", shown, height, on_pick)
+    if exhibit.remark:
+        st.markdown(escaped(exhibit.remark))
