@@ -1,0 +1,48 @@
+import re
+
+from driving import metric, plot, slider
+from playwright.sync_api import expect
+
+
+def test_a_student_walks_through_the_cards(page, url):
+    page.goto(f"{url}/?n=600")
+    error = metric(page, "Recovery error").inner_text()
+    page.get_by_role("link", name="Step by step").click()
+    for number in range(1, 8):
+        expect(page.get_by_role("heading", name=re.compile(rf"^{number}\. "))).to_be_visible()
+        plot(page, "step-1")
+        page.get_by_role("button", name="Next").click()
+    expect(page).to_have_url(re.compile("step=8"))
+    expect(metric(page, "Recovery error")).to_have_text(error)
+
+
+def test_slack_moves_by_keyboard_and_survives_a_reload(page, url):
+    page.goto(f"{url}/steps?step=5&n=600")
+    slider(page, "ε₀").press("Home")
+    expect(metric(page, "Candidates")).to_have_text("1")
+    expect(page).to_have_url(re.compile("slack=0"))
+    page.reload()
+    expect(metric(page, "Candidates")).to_have_text("1")
+
+
+def test_a_lesson_from_prediction_to_playground(page, url):
+    page.goto(f"{url}/lessons")
+    page.get_by_text("Why is the factorisation unique?").click()
+    page.get_by_text("Not at all").click()
+    slider(page, "Links between").press("End")
+    expect(metric(page, "Room to turn")).to_have_text("64")
+    page.get_by_text("See the result").click()
+    expect(page.get_by_text("and that is right")).to_be_visible()
+    page.get_by_role("link", name="Open this graph").click()
+    expect(slider(page, "K")).to_have_attribute("aria-valuetext", "2")
+    expect(page).to_have_url(re.compile(r"cross=0\.9"))
+
+
+def test_a_series_fills_in_while_a_slider_moves(page, url):
+    page.goto(f"{url}/lessons?lesson=drowning")
+    slider(page, "α").press("Home")
+    expect(page).to_have_url(re.compile(r"alpha=0\.1"))
+    curve = plot(page, "lesson-2")
+    expect(curve.locator(".scatterlayer .point")).to_have_count(9)
+    expect(page.get_by_role("progressbar")).to_have_count(0)
+    expect(metric(page, "Error ÷ guessing")).to_have_text(re.compile(r"0\.0\d"))

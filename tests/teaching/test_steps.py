@@ -1,0 +1,152 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from geonmf.errors import FitError
+from geonmf.run import draw, run
+from geonmf.settings import Settings
+from geonmf.teaching.exhibit import Knob
+from geonmf.teaching.glossary import GLOSSARY
+from geonmf.teaching.steps import SLACKS, STEPS
+from geonmf.teaching.walk import SPLIT, WHOLE, Walk
+
+SMALL = Settings(n=600)
+CARDS = {step.name: step for step in STEPS}
+
+any_settings = st.builds(
+    Settings,
+    k=st.integers(2, 12),
+    n=st.sampled_from([24, 50, 300]),
+    rho=st.sampled_from([0.001, 0.05, 0.5, 1]),
+    alpha=st.sampled_from([0.01, 0.3, 10]),
+    beta_min=st.sampled_from([1, 0.01]),
+    cross=st.sampled_from([0, 0, 1, 10]),
+    imbalance=st.sampled_from([1, 30]),
+    pure=st.integers(0, 2),
+    fitted_k=st.none() | st.integers(2, 12),
+    noise_free=st.booleans(),
+    method=st.sampled_from([WHOLE, SPLIT]),
+    seed=st.integers(0, 9),
+)
+
+
+def walk(settings, **more):
+    return Walk(settings, draw(settings), **more)
+
+
+def readings(card, settings, **more):
+    exhibit = CARDS[card].exhibit(walk(settings, **more))
+    return {name: reading.value for name, reading in exhibit.readings.items()}
+
+
+def assert_ends_as_the_playground(settings):
+    expected = run(settings)
+    if expected.fit is None:
+        with pytest.raises(FitError):
+            CARDS["Verdict"].exhibit(walk(settings))
+        return
+    CARDS["Verdict"].exhibit(walked := walk(settings))
+    assert (walked.run.scores, walked.run.slots) == (expected.scores, expected.slots)
+    for name in ("memberships", "coordinates", "block", "pure_nodes", "candidates", "embedding"):
+        np.testing.assert_array_equal(getattr(walked.run.fit, name), getattr(expected.fit, name))
+
+
+@pytest.mark.parametrize("method", [WHOLE, SPLIT])
+def test_the_default_walk_ends_exactly_as_the_playground(method):
+    assert_ends_as_the_playground(Settings(method=method))
+
+
+@given(any_settings)
+def test_any_walk_ends_exactly_as_the_playground(settings):
+    assert_ends_as_the_playground(settings)
+
+
+@pytest.mark.filterwarnings("error")
+@given(any_settings, st.none() | st.sampled_from(SLACKS))
+def test_every_card_draws_or_says_why_not(settings, slack):
+    walked = walk(settings, slack=slack, picked=np.array([0, 7]))
+    for number, step in enumerate(STEPS, 1):
+        try:
+            exhibit = step.exhibit(
+                walked, step.moves.stops[-1] if isinstance(step.moves, Knob) else None
+            )
+        except FitError:
+            assert number > 3
+            assert slack is not None or run(settings).fit is None
+        else:
+            assert all(chart.to_json() for chart in exhibit.charts.values())
+
+
+@pytest.mark.parametrize("k", [2, 3, 4, 12])
+def test_charts_are_valid_plotly(k):
+    walked = walk(Settings(n=200, k=k, noise_free=True, pure=8, method=SPLIT), picked=np.arange(4))
+    for step in STEPS:
+        assert all(chart.figure().data for chart in step.exhibit(walked).charts.values())
+
+
+def test_a_node_keeps_its_colour_from_card_to_card():
+    walked, colours = walk(Settings(n=3000, rho=0.1)), {}
+    for name in ("Memberships", "Embedding", "Candidates", "Corners", "Basis", "Verdict"):
+        dots = next(iter(CARDS[name].exhibit(walked).charts.values())).data[0]
+        shown = dict(zip(dots["meta"]["ids"], dots["marker"]["color"], strict=True))
+        colours = colours or shown
+        assert len(shown.keys() - colours.keys()) <= 3  # the stars, which are always drawn
+        assert all(shown[node] == colours[node] for node in shown.keys() & colours.keys())
+
+
+@pytest.mark.parametrize("method", [WHOLE, SPLIT])
+def test_dividing_by_degree_puts_every_pure_node_on_the_circle(method):
+    settings = Settings(n=3000, beta_min=0.4, pure=30, noise_free=True, method=method)
+    radii = []
+    for chart in CARDS["Embedding"].exhibit(walk(settings)).charts.values():
+        dots = chart.data[0]
+        weak = dots["customdata"][:, 1] == 1
+        radii.append(np.hypot(dots["x"], dots["y"])[weak].mean())
+    assert radii == pytest.approx([0.4**0.5, 1], rel=0.05)
+
+
+def test_the_candidates_are_the_dots_outside_the_circle():
+    walked = walk(SMALL, slack=0.2)
+    (chart,) = CARDS["Candidates"].exhibit(walked).charts.values()
+    everyone, bright, circle = chart.data[:3]
+    outside = np.hypot(everyone["x"], everyone["y"]) >= circle["x"].max()
+    assert np.flatnonzero(outside).tolist() == bright["meta"]["ids"]
+    assert bright["meta"]["ids"] == walked.corners().candidates.tolist()
+
+
+def test_card_six_names_the_grouping_that_it_shows():
+    whole, split = (
+        CARDS["Corners"].exhibit(walk(replace(SMALL, method=m))) for m in (WHOLE, SPLIT)
+    )
+    assert "k-means" in next(iter(whole.charts))
+    assert "radius" not in whole.readings
+    assert "radius τ" in next(iter(split.charts))
+    assert 0.5 < split.readings["radius"].value / np.sqrt(3 / (4 * SMALL.n)) <= 1
+    assert "k-means" not in CARDS["Corners"].in_split_form().text
+
+
+def test_the_change_of_basis_puts_the_stars_on_the_corners():
+    (chart,) = CARDS["Basis"].exhibit(walk(SMALL), 1).charts.values()
+    np.testing.assert_allclose(np.hypot(chart.data[2]["x"], chart.data[2]["y"]), 1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_hints_come_true(seed):
+    start = replace(SMALL, seed=seed)
+    shares = [readings("Memberships", replace(start, alpha=a))["pure"] for a in (0.03, 0.3, 3)]
+    assert shares[0] > 0.8 > shares[1] > 0.05 > shares[2]
+    assert [readings("Spectrum", replace(start, rho=r))["clear"] for r in (0.3, 0.1)] == [3, 3]
+    assert readings("Spectrum", replace(start, rho=0.01))["ratio"] < 1
+    purities = [readings("Candidates", start, slack=slack)["purity"] for slack in (0.1, 0.6)]
+    assert purities[0] > 0.9 > 0.8 > purities[1]
+    assert readings("Corners", start, slack=0)["groups"] == 1
+    assert walk(replace(start, n=2000)).run.scores.error < walk(start).run.scores.error
+
+
+def test_the_glossary_points_at_cards_that_exist():
+    entries = [entry for section in GLOSSARY.values() for entry in section]
+    assert {entry.step for entry in entries} == set(range(1, len(STEPS) + 1))
+    assert len({entry.term for entry in entries}) == len(entries)

@@ -1,0 +1,106 @@
+import re
+from pathlib import Path
+from urllib.parse import parse_qsl
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from geonmf.run import run
+from geonmf.settings import Settings
+from geonmf.teaching.catalogue import lessons, presets
+from geonmf.ui.text import figure
+
+ROOT = Path(__file__).parents[2]
+MANUAL = (ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
+LINKS = re.findall(r"\(http://localhost:8501/(\w+)\??(.*?)\)", MANUAL)
+
+
+def visit(page, query=""):
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
+    app.switch_page(f"pages/{page}.py").query_params = dict(parse_qsl(query))
+    assert not app.run().exception
+    return app
+
+
+def said(elements):
+    return " ".join(element.value for element in elements).replace("\\", "").replace("\u2060", "")
+
+
+def metrics(app):
+    return {metric.label: metric.value for metric in app.metric}
+
+
+def press(app, label):
+    next(button for button in app.button if label in button.label).click().run()
+    assert not app.exception
+
+
+@pytest.mark.parametrize(("page", "query"), LINKS)
+def test_the_manuals_links_open_and_finish_measuring(page, query):
+    app = visit(page, query)
+    assert not app.warning
+    assert "…" not in metrics(app).values()
+
+
+def test_the_manual_links_to_every_lesson():
+    assert {dict(parse_qsl(query)).get("lesson") for _, query in LINKS} >= lessons().keys()
+
+
+def test_next_leads_to_the_playgrounds_result():
+    app = visit("steps", "n=400&method=spacl")
+    for number in range(2, 9):
+        press(app, "Next")
+        assert app.subheader[0].value.startswith(f"{number}. ")
+    assert metrics(app)["Recovery error"] == figure(run(Settings(n=400)).scores.error)
+    assert "These cards show GeoNMF" in said(app.caption)
+
+
+def test_the_switch_shows_what_the_split_costs():
+    app = visit("steps", "step=8&n=400")
+    app.toggle(key="widget_split").set_value(True).run()
+    split, whole = (run(Settings(n=400, method=m)).scores.error for m in ("geonmf-split", "geonmf"))
+    assert metrics(app)["Recovery error"] == figure(split)
+    assert f"**{figure(split)}** with the split, and **{figure(whole)}** without" in said(
+        app.markdown
+    )
+
+
+def test_a_slack_that_finds_no_corners_can_be_handed_back():
+    app = visit("steps", "step=8&n=400&slack=0")
+    assert "Raise ε₀" in said(app.warning)
+    press(app, "Let GeoNMF choose")
+    assert not app.warning
+
+
+@pytest.mark.parametrize(
+    ("page", "query", "words"),
+    [
+        ("steps", "step=99", "not '99'"),
+        ("steps", "step=5&slack=nan", "not nan"),
+        ("steps", "step=2&sorted=7", "not '7'"),
+        ("steps", "step=5&n=1000000&method=geonmf-split", "limit"),
+        ("steps", "step=5&n=50&rho=0.00001", "Raise ρ"),
+        ("steps", "step=6&n=2&k=2&method=geonmf-split", "Raise ρ"),
+        ("steps", "step=7&n=100&cross=10&noise_free=true", "links between"),
+        ("lessons", "lesson=**bold**", "no lesson called '**bold**'"),
+        ("lessons", "lesson=longest&rho=1e9&seed=-1", "not '1e9'"),
+    ],
+)
+def test_trouble_is_explained(page, query, words):
+    assert words in said(visit(page, query).warning)
+
+
+def test_a_prediction_is_answered():
+    app = visit("lessons", "lesson=pure-nodes")
+    app.button_group(key="widget_guess_pure-nodes").set_value("Yes, exactly").run()
+    assert "You predicted “Yes, exactly”. The answer is “No”." in said(app.info)
+    app.button_group(key="widget_guess_pure-nodes").set_value("No").run()
+    assert "that is right" in said(app.success)
+
+
+def test_a_preset_replaces_the_settings():
+    app = visit("steps", "step=3&n=300")
+    assert app.selectbox(key="widget_preset").value is None
+    app.selectbox(key="widget_preset").select("Too sparse").run()
+    assert app.session_state["address"].settings == presets()["Too sparse"]
+    assert app.selectbox(key="widget_preset").value == "Too sparse"
