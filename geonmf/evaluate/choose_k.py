@@ -45,10 +45,11 @@ def choose_k(graph: Any, max_k: int = 30, seed: int = 0) -> Choice:
     """Suggest a number of communities, from 1 to `max_k`, for anything that `as_graph` takes."""
     max_k = whole_number("max_k", max_k, 2, MAX_COMMUNITIES)
     random = np.random.default_rng(whole_number("seed", seed, 0))
-    network = ranked(as_graph(graph))
-    if not network.edge_count:
+    given = as_graph(graph)
+    if not given.edge_count:
         return Choice(1, (), "The graph has no edges.", np.zeros(1), 1.0, np.zeros(1))
 
+    network = ranked(given)
     threshold = noise_threshold(network)
     with serial_blas:
         strengths = leading_strengths(network, FIRST_LOOK, random)
@@ -57,7 +58,6 @@ def choose_k(graph: Any, max_k: int = 30, seed: int = 0) -> Choice:
         if needed > FIRST_LOOK:
             strengths = leading_strengths(network, needed, random)
     above = int(np.count_nonzero(strengths > threshold))
-    strengths = strengths[: np.count_nonzero(network.degrees)]
     cliffs = cliff_heights(strengths)
 
     # The first eigenvalue reflects the degrees, so a drop after it says nothing against a second.
@@ -72,19 +72,18 @@ def choose_k(graph: Any, max_k: int = 30, seed: int = 0) -> Choice:
 
 
 def ranked(graph: Graph) -> Graph:
-    """With ranks for weights, so that no few heavy edges pass for a community.
+    """The linked nodes, with ranks for weights, so that no few heavy edges pass for a community.
 
-    They are scaled so that Σw² = Σw, as for edges of weight 1, whose noise they then share.
+    The ranks are scaled so that Σw² = Σw, as for edges of weight 1, whose noise they then share.
     """
-    adjacency = graph.adjacency
-    if not adjacency.nnz:
-        return graph
+    linked = np.flatnonzero(graph.degrees)
+    adjacency = graph.adjacency[linked][:, linked]
     levels, counts = np.unique(adjacency.data, return_counts=True)
     ranks = np.cumsum(counts) - counts / 2
     ranks *= (counts @ ranks) / (counts @ ranks**2)
     weights = ranks[np.searchsorted(levels, adjacency.data)]
     matrix = csr_array((weights, adjacency.indices, adjacency.indptr), shape=adjacency.shape)
-    return Graph(matrix, graph.nodes)
+    return Graph(matrix, range(len(linked)))
 
 
 def leading_strengths(graph: Graph, count: int, random: np.random.Generator) -> Floats:
@@ -95,18 +94,17 @@ def leading_strengths(graph: Graph, count: int, random: np.random.Generator) -> 
     """
     degrees = graph.degrees
     r_squared = max(degrees @ degrees / degrees.sum() - 1, 1)
-    linked = degrees > 0
-    scale = linked * r_squared**0.25 / np.sqrt(np.where(linked, degrees + r_squared - 1, 1))
+    scale = r_squared**0.25 / np.sqrt(degrees + r_squared - 1)
     values = eigenpairs(graph, count, random, by_magnitude=True, scale=scale)[0]
     # A has no self-loops, which lowers every eigenvalue by about the missing diagonal.
-    lift = _density(graph) * np.sqrt(r_squared) / (degrees[linked].mean() + r_squared - 1)
+    lift = _density(graph) * np.sqrt(r_squared) / (degrees.mean() + r_squared - 1)
     return -np.sort(-np.abs(values + lift))
 
 
 def noise_threshold(graph: Graph) -> float:
     """The edge of the noise, √(1 − density), raised to the 99% point of its Tracy–Widom law."""
     edge = np.sqrt(1 - min(_density(graph), MAX_DENSITY))
-    return float(edge * (1 + np.count_nonzero(graph.degrees) ** (-2 / 3)))
+    return float(edge * (1 + len(graph.nodes) ** (-2 / 3)))
 
 
 def cliff_heights(strengths: Floats) -> Floats:
@@ -133,5 +131,4 @@ def explain(k: int, above: int, at_cliff: bool, max_k: int) -> str:
 
 
 def _density(graph: Graph) -> float:
-    linked = np.count_nonzero(graph.degrees)
-    return float(graph.degrees.sum() / linked / (linked - 1))
+    return float(graph.degrees.mean() / (len(graph.nodes) - 1))

@@ -59,8 +59,10 @@ def bayes_floor(sample: Sample) -> float:
     unknown = len(truth) - sample.pure * k
     if k == 1 or not unknown:
         return 0.0
+    # Seeded by the sample, so that the Monte Carlo error averages out over draws.
+    random = np.random.default_rng([sample.seed, 1])
     with serial_blas:
-        squared_error = unknown * mean_variance(sample, np.random.default_rng(0))
+        squared_error = unknown * mean_variance(sample, random)
         # Guessing is a method too, so only Monte Carlo error could put the floor above it.
         return min(float(np.sqrt(squared_error) / np.linalg.norm(truth)), guessing_error(truth))
 

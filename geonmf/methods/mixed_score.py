@@ -80,11 +80,16 @@ def component_eigenpairs(
     network: Network, component: Mask, k: int, random: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """The k eigenpairs of largest magnitude, with the positive (Perron) one first."""
+    if (size := np.count_nonzero(component)) < k:
+        raise FitError(
+            f"Cannot find {k} corners: Mixed-SCORE works on the largest connected component, "
+            f"which has {size} nodes."
+        )
     values, vectors = leading_eigenpairs(
-        network, k, random, by_magnitude=True, scale=component.astype(float)
+        network, k, random, by_magnitude=k > 1, scale=component.astype(float)
     )
     order = np.argsort(-values)
-    return np.r_[np.abs(values).max(), values[order[1:]]], vectors[:, order]
+    return values[order], vectors[:, order]
 
 
 def eigenvector_ratios(vectors: Floats, reached: Mask, noisy: bool) -> Floats:

@@ -27,7 +27,8 @@ EXACT_SEARCH = 5_000  # rows; past this an exact search in many dimensions would
 
 
 def estimate(network: Network, k: int, random: np.random.Generator) -> Fit:
-    values, vectors = leading_eigenpairs(network, k, random, by_magnitude=True)
+    # A bipartite graph's −λ₁ ties with λ₁, and must not be the only one taken.
+    values, vectors = leading_eigenpairs(network, k, random, by_magnitude=k > 1)
     reached = reached_nodes(network, vectors)
     candidates = np.flatnonzero(reached)
     if not isinstance(network, NoiseFree):  # without noise, the outlying rows are the pure ones
