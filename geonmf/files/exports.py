@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import re
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
@@ -15,6 +14,7 @@ from scipy.sparse import save_npz, triu
 from geonmf.errors import InputError
 from geonmf.files.gephi import gexf, graphml
 from geonmf.files.names import guarded
+from geonmf.files.workbook import workbook
 from geonmf.graph import as_graph
 from geonmf.model import Sample
 from geonmf.networks import Graph
@@ -23,9 +23,7 @@ from geonmf.result import Fit
 FIT_FORMATS = ("csv", "xlsx", "graphml", "gexf")
 SAMPLE_FORMATS = ("csv", "csv.gz", "npz", "graphml", "gexf")
 MAIN_COLUMN = "main community"
-MAX_SHEET_ROWS = 1_048_575  # Excel's limit, less the header
 
-_NOT_IN_SHEETS = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4}_)")
 
 Names = Sequence[str] | None
 
@@ -37,30 +35,7 @@ def memberships_csv(fit: Fit, names: Names = None, level: float = 0.9) -> bytes:
 
 def memberships_xlsx(fit: Fit, names: Names = None, level: float = 0.9) -> bytes:
     """The same table as a workbook, in which every name is a cell of text."""
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-
-    if len(fit.nodes) > MAX_SHEET_ROWS:
-        raise InputError(
-            f"A sheet holds {MAX_SHEET_ROWS:,} nodes, not {len(fit.nodes):,}: save as CSV."
-        )
-    columns = {"node": _text(fit.nodes), **_fit_columns(fit, names, level)}
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet("memberships")
-
-    def cell(value: Any) -> Any:
-        if not isinstance(value, str):
-            return value
-        text = WriteOnlyCell(sheet, _NOT_IN_SHEETS.sub(lambda x: f"_x{ord(x[0]):04X}_", value))
-        text.data_type = "s"  # or openpyxl would store =A1 as a formula
-        return text
-
-    sheet.append(list(map(cell, columns)))
-    for row in zip(*columns.values(), strict=True):
-        sheet.append(list(map(cell, row)))
-    output = io.BytesIO()
-    book.save(output)
-    return output.getvalue()
+    return workbook("memberships", {"node": _text(fit.nodes), **_fit_columns(fit, names, level)})
 
 
 def fit_graphml(graph: Graph, fit: Fit, names: Names = None, level: float = 0.9) -> bytes:

@@ -17,6 +17,7 @@ class Limits:
     unpacked_bytes: int = 8_000_000_000
     nodes: int = 20_000_000
     edges: int = MAX_EDGES  # as listed, before repeats are merged
+    cells: int = 4_000_000_000  # of a table
     parser_bytes: int = 32_000_000_000  # memory of the process that parses all but text tables
     parser_seconds: int = 3600
 
@@ -33,6 +34,7 @@ APP_LIMITS = Limits(
     unpacked_bytes=150_000_000,
     nodes=500_000,
     edges=5_000_000,
+    cells=30_000_000,
     parser_bytes=1_500_000_000,
     parser_seconds=60,
 )

@@ -4,6 +4,7 @@ It imports only the one library that a format needs, and nothing of geonmf, so i
 """
 
 import csv
+import gc
 import io
 import json
 import re
@@ -273,6 +274,7 @@ PARSERS: dict[str, Callable[[Request], Parsed]] = {
 
 
 def main() -> None:
+    gc.disable()  # half the time would go to searching millions of objects that all stay in use
     request = Request(**json.loads(sys.argv[1]))
     with suppress(ImportError, ValueError, OSError):  # Windows and macOS have no such cap
         import resource

@@ -16,7 +16,7 @@ SEPARATORS = "\t;,| "  # in order of preference
 NUMBER = r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?"
 # A mark with a word right after it is no comment, so #python can be a name. The others are what
 # comes along with pasted Markdown, and Excel's hint.
-COMMENT = r"[#%](?:[\s#%]|$)|```|\|[ :]*--[-|: ]*\s*$|sep=.\s*$"
+COMMENT = r"[#%](?:[ \t\r\n#%]|$)|```|\|[ :]*--[-|: ]*[\r\n]*$|sep=.[\r\n]*$"
 
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
@@ -57,7 +57,7 @@ def rows(
         for cells in reader:
             if len(cells) > MAX_COLUMNS:
                 raise InputError(f"Line {line:,} is over the limit of {MAX_COLUMNS:,} columns.")
-            if "".join(cells).strip():
+            if "".join(cells).strip(" \t\r\n"):
                 yield line, cells[:-1] if separator == " " and not cells[-1] else cells
             line, length = first_line + reader.line_num, 0
     except csv.Error as error:

@@ -1,5 +1,6 @@
 """Delimited text becomes columns of text, with no guess yet at what they mean."""
 
+import codecs
 import io
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -75,6 +76,8 @@ def read_table(
         # networkx.write_edgelist ends each line with a dict, of which only the weight matters.
         data = re.sub(rb"\{(?:'weight': ([^,}\n]+)|[^\n])*+", rb"\1", data)
     separator = "," if format == "xlsx" else find_separator(data)
+    if len(data) > limits.cells:
+        limits.check("cells", data.count(separator.encode()))
     head = list(head_rows(data, separator))
     head = head[table_start(head, is_header) :] if head else head
     if not head:
@@ -111,6 +114,7 @@ def _plain_columns(
     quoted = data.find(b'"', start) >= 0
     if (
         (start and re.search(rb"\r(?!\n)", data[:start]))
+        or data.startswith(codecs.BOM_UTF8, start)
         or (separator == " " and data.find(b"\t", start) >= 0)
         or (quoted and data.count(b'"', start, data.rfind(b'"') + 1) % 2)
     ):
@@ -181,7 +185,7 @@ def _any_columns(found: Iterator[Row], width: int) -> list[pa.ChunkedArray]:
 
 
 def _has_text(column: pa.ChunkedArray) -> bool:
-    return bool(column[0].as_py().strip()) or _holds(column, r"\S")
+    return bool(column[0].as_py().strip()) or _holds(column, r"[^ \t\r\n]")
 
 
 def numbers(column: pa.ChunkedArray) -> Floats:

@@ -1,6 +1,7 @@
 import csv
 import io
 import os
+import tempfile
 from dataclasses import replace
 
 import igraph
@@ -14,6 +15,8 @@ import geonmf
 from geonmf import InputError, read_graph
 from geonmf.files import exports
 from geonmf.files.groups import read_groups
+from geonmf.files.reading import parse_file
+from geonmf.files.workbook import workbook
 from geonmf.files.writing import write_whole
 
 ODD = ["=1+1", "+1", "-7", "@a", "'=x", "'tis", "007", "7", "NA", 'a,"b"', "<é>&\nb", "# x", "#N/A"]
@@ -69,6 +72,18 @@ def test_graphs_for_gephi_read_back(fitted, format):
     assert (back.adjacency != graph.adjacency).nnz == 0
     assert back.attributes["club"] == fit.memberships[:, 0].tolist()
     assert back.attributes["original club"] == graph.attributes["club"]
+
+
+@pytest.mark.parametrize("format", exports.FIT_FORMATS)
+def test_nothing_passes_through_a_temporary_file(fitted, format, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
+    assert parse_file(exports.export_fit(format, *fitted)).format.lower() in (format, "text")
+
+
+def test_a_sheet_with_more_columns_than_letters():
+    columns = {f"c{index}": np.array([index / 2]) for index in range(800)}
+    table = pd.read_excel(io.BytesIO(workbook("wide", columns)), engine="openpyxl")
+    assert table.iloc[0].to_dict() == {name: values[0] for name, values in columns.items()}
 
 
 def test_a_second_library_reads_the_graphml(fitted, tmp_path):

@@ -205,7 +205,9 @@ def test_a_wrong_kind_of_file_is_named(data, message):
         read_graph(data)
 
 
-SMALL = replace(APP_LIMITS, file_bytes=20_000, unpacked_bytes=50_000, nodes=100, edges=1000)
+SMALL = replace(
+    APP_LIMITS, file_bytes=20_000, unpacked_bytes=50_000, nodes=100, edges=1000, cells=3000
+)
 
 
 @pytest.mark.parametrize(
@@ -215,6 +217,7 @@ SMALL = replace(APP_LIMITS, file_bytes=20_000, unpacked_bytes=50_000, nodes=100,
         (gzip.compress(b"1 2\n" * 10**6), "50,000 bytes once unpacked"),
         (zipped("A.npy", bytes(10**6)), "50,000 bytes once unpacked"),
         (b"1 2\n" * 2000, "1,000 edges"),
+        (b"a,b,,,,,,,,,\n" * 400, "3,000 cells"),
         ("".join(f"0 {x}\n" for x in range(200)).encode(), "100 nodes"),
         (b"*Vertices 2000000000\n", "100 nodes"),
         (b"%%MatrixMarket matrix coordinate real general\n2000000000 2000000000 1\n", "100 nodes"),

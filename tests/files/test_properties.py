@@ -17,6 +17,7 @@ from geonmf.files.names import guarded, tidy_name, unguarded
 
 CELLS = ["0", "1", "2", "007", "1.5", "-1", "1,5", "a", "b", "é", "", " ", "NA", "#", "# x", "%b"]
 CELLS += ['"', '"a"', '"a\nb"', ' "a"', "source", "target", "weight", "node", "group", "'=", "\t"]
+CELLS += ["\xa0", "\ufeff"]
 
 
 @st.composite
