@@ -84,7 +84,7 @@ def run(options: argparse.Namespace) -> None:
     if words := failures(to_table(study, results)):
         print(words, file=sys.stderr)
     if lost := sum(outcome.lost for outcome in results.values()):
-        raise ChildProcessError(f"{lost:,} runs did not finish. The same command tries them again.")
+        raise ChildProcessError(f"Runs not finished: {lost:,}. The same command tries them again.")
 
 
 def varied(arguments: list[str]) -> dict[str, list[Any]]:

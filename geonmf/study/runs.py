@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from math import nan
 from time import perf_counter
 from typing import NamedTuple, TypeAlias
@@ -17,6 +17,8 @@ from geonmf.study.design import FLOOR, Key
 from geonmf.threads import serial_blas
 
 LOST = "Not finished:"  # starts a failure that is not the method's answer, and so is tried again
+
+_signal_to_noise = lru_cache(4096)(signal_to_noise)  # the same for every draw of a point
 
 
 class Outcome(NamedTuple):
@@ -61,7 +63,7 @@ def perform(task: Task) -> Results:
     settings, results = replace(task.point, seed=task.seed), {}
     with serial_blas:  # the number of its threads would change the rounding
         sample = draw(settings)
-        guessing, signal = guessing_error(sample.memberships), signal_to_noise(settings)
+        guessing, signal = guessing_error(sample.memberships), _signal_to_noise(task.point)
         for method in task.methods:
             try:
                 outcome = (

@@ -14,6 +14,8 @@ PATIENCE_SECONDS = 0.2
 def tasks(study: Study, done: Container[Key]) -> Iterator[Task]:
     """What is left to do: a first draw from coarse to fine, then the other draws."""
     places = coarse_to_fine(list(study.points))
+    if len(study.grids) > 1:  # the others are read against the point that they start from
+        places.sort(key=lambda place: study.points[place] != study.base)
     # The floor is slow. A curve can do without it for a while, but a diagram of ratios cannot.
     floor_last = study.floor and len(study.grids[0]) == 1
     stages = [study.methods, (FLOOR,)] if floor_last else [study.estimators]

@@ -13,6 +13,7 @@ import pandas as pd
 
 from geonmf.errors import InputError, whole_number
 from geonmf.settings import DEFAULTS, Settings
+from geonmf.study.cost import graph_seconds
 from geonmf.study.design import Grid, Study, axis, design
 from geonmf.study.runs import Results, perform
 from geonmf.study.schedule import as_finished, tasks
@@ -21,6 +22,7 @@ from geonmf.study.workers import Workers
 from geonmf.threads import core_count
 
 MAX_WORKERS = 1024
+START_SECONDS = 0.5  # about what a new process takes to import the package
 AHEAD = 2 * MAX_WORKERS  # tasks submitted at a time: an executor does not tell its size
 
 
@@ -84,7 +86,7 @@ def complete(
     progress(len(results))
     with ExitStack() as stack:
         rows = None if file is None else stack.enter_context(Path(file).open("a", encoding="utf-8"))
-        pool: Any = executor or stack.enter_context(Workers(size))
+        pool: Any = executor or stack.enter_context(_workers_for(study, size))
         arriving = as_finished(tasks(study, results), partial(pool.submit, perform), AHEAD)
         for new in stack.enter_context(closing(arriving)):
             results |= new
@@ -93,6 +95,13 @@ def complete(
                 rows.flush()
             progress(len(results))
     return results
+
+
+def _workers_for(study: Study, size: int) -> Workers:
+    """Light runs cannot exhaust the memory or delay Ctrl+C, so this process makes its share."""
+    costs = [graph_seconds(point, study.estimators) for point in study.points.values()]
+    brief = sum(costs) * study.repeats < START_SECONDS
+    return Workers(1 if brief else size, joining_in=max(costs) < START_SECONDS)
 
 
 def failures(table: pd.DataFrame) -> str:

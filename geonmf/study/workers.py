@@ -64,10 +64,20 @@ class Worker:
 
 
 class Workers:
-    """At most `size` processes, which start when there is work and end when there is none."""
+    """At most `size` processes, which start when there is work and end when there is none.
 
-    def __init__(self, size: int, niceness: int = 0, idle_seconds: float = IDLE_SECONDS) -> None:
+    With `joining_in`, this process is one of them. It needs no start, but can't be cut short.
+    """
+
+    def __init__(
+        self,
+        size: int,
+        niceness: int = 0,
+        idle_seconds: float = IDLE_SECONDS,
+        joining_in: bool = False,
+    ) -> None:
         self.size, self._niceness, self._idle_seconds = size, niceness, idle_seconds
+        self._own_seat = 0 if joining_in else None
         self._changed, self._closed = Condition(), False
         self._waiting: list[tuple[float, int, bytes, Future[Any]]] = []
         self._arrivals = count()
@@ -93,7 +103,11 @@ class Workers:
             if future.cancelled():
                 continue
             try:
-                answer = self._worker(seat).answer(call, future)
+                if seat == self._own_seat:
+                    function, argument = pickle.loads(call)
+                    answer = function(argument)
+                else:
+                    answer = self._worker(seat).answer(call, future)
             except Exception as error:  # such as no room for another process
                 answer = error
             settle = future.set_exception if isinstance(answer, Exception) else future.set_result

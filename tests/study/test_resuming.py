@@ -1,0 +1,191 @@
+import os
+import runpy
+import shlex
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pandas as pd
+import psutil
+import pytest
+from driving import ROOT
+from hypothesis import given
+from hypothesis import strategies as some
+
+import geonmf
+from geonmf.cli import main
+from geonmf.settings import Settings
+from geonmf.study.design import design
+from geonmf.study.recipe import as_command, as_python
+from geonmf.study.table import resume
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*runs failed")
+GRID = {"rho": [1e-9, 0.1 + 0.2, 0.5]}  # a fit that fails, and a value that needs all its digits
+SMALL = {"n": 300, "repeats": 2}
+
+
+class Counting(ThreadPoolExecutor):
+    calls = 0
+
+    def submit(self, *call):
+        self.calls += 1
+        return super().submit(*call)
+
+
+def swept(path, grid=GRID):
+    """The table, and how many graphs were drawn for it."""
+    with Counting(1) as pool:
+        return geonmf.sweep(grid, file=path, executor=pool, **SMALL), pool.calls
+
+
+def steady(table):
+    return (
+        table.drop(columns=["seconds", "failure"]).sort_values(["rho", "seed"]).to_csv(index=False)
+    )
+
+
+def read(path):
+    return pd.read_csv(path, engine="pyarrow", na_values=[""])
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    path = tmp_path_factory.mktemp("whole") / "study.csv"
+    return swept(path)[0], path.read_bytes()
+
+
+def test_a_finished_file_is_read_back_exactly_and_can_be_extended(whole, tmp_path):
+    (path := tmp_path / "study.csv").write_bytes(whole[1])
+    assert steady(read(path)) == steady(whole[0])
+    table, calls = swept(path)
+    pd.testing.assert_frame_equal(table, whole[0], check_exact=True)
+    assert calls == 0 and path.read_bytes() == whole[1]
+    assert swept(path, {"rho": [*GRID["rho"], 1]})[1] == 2
+    assert path.read_bytes().startswith(whole[1]) and len(read(path)) == 8
+
+
+@given(some.data())
+def test_a_file_cut_anywhere_keeps_its_whole_lines(whole, tmp_path_factory, data):
+    kept = whole[1][: data.draw(some.integers(0, len(whole[1])))]
+    (path := tmp_path_factory.mktemp("cut") / "study.csv").write_bytes(kept)
+    table, calls = swept(path)
+    assert calls == 6 - max(kept.count(b"\n") - 1, 0)
+    assert steady(table) == steady(read(path)) == steady(whole[0])
+    assert path.read_bytes().startswith(kept.rpartition(b"\n")[0])
+    assert list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda _: b"source,target\na,b\n", "not a sweep's table"),
+        (lambda _: b"my only notes", "not a sweep's table"),
+        (lambda _: b"\x89PNG\xff\x00", "not a sweep's table"),
+        (lambda text: text.replace(b",300,", b",400,", 1), "another study: line 2"),
+        (lambda text: text + b"a remark\n", "Line 8 .* 'a remark'"),
+        (lambda text: text + b"a remark", "last line"),
+        (lambda text: text.replace(b"False", b"Maybe", 1), "Line 2"),
+    ],
+)
+def test_any_other_file_is_refused_and_left_alone(whole, tmp_path, change, words):
+    (path := tmp_path / "study.csv").write_bytes(content := change(whole[1]))
+    with pytest.raises(geonmf.InputError, match=words):
+        swept(path)
+    assert path.read_bytes() == content
+
+
+def test_the_command_and_the_python_both_repeat_a_study(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    base = Settings(n=200, cross=0.05, seed=4, fitted_k=2)
+    for grid in ({"rho": [0.2, 0.4], "k": [2]}, [{"rho": [0.3, 0.6]}, {"alpha": [0.1]}]):
+        study = design(grid, base, ["spacl", "geonmf"], 1, floor=isinstance(grid, dict))
+        (tmp_path / "study.py").write_text(as_python(study))
+        table = runpy.run_path("study.py")["table"]
+        assert main(shlex.split(as_command(study))[1:]) == 0
+        results = resume(tmp_path / "study.csv", study)
+        assert [results[key].error for key in study.runs()] == table.error.tolist()
+        said = capsys.readouterr()
+        assert f"holds {study.size} runs" in said.out and f"{study.size}/{study.size}" in said.err
+        (tmp_path / "study.csv").unlink()
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("--vary density=1,2", "'density' is not a parameter"),
+        ("--vary rho=1:0.1:5", "rho, from 1 to 0.1, is reversed"),
+        ("--vary rho=0.1:0.1:5", "rho, from 0.1 to 0.1, is empty"),
+        ("--vary rho=0.1:1:0", "values of rho must be a whole number"),
+        ("--vary rho=0.1:2:5", "not 2.0"),
+        ("--vary rho=", "rho needs a list"),
+        ("--vary rho=0.1:1", "not '0.1:1'"),
+        ("--vary fitted-k=none:4:3", "fitted_k cannot range from none"),
+        ("--vary k=2 --vary k=3", "k is varied twice"),
+        ("--vary k=2 --k 3", "k is both varied and fixed"),
+        ("--vary k=2 --n many", "not 'many'"),
+    ],
+)
+def test_the_command_names_bad_input(words, message, tmp_path, capsys):
+    assert main(["sweep", *words.split(), "--out", str(tmp_path / "study.csv")]) == 1
+    said = capsys.readouterr().err
+    assert message in said and said.count("\n") == 1 and not list(tmp_path.iterdir())
+
+
+def until(condition):
+    for _ in range(6000):
+        if found := condition():
+            return found
+        time.sleep(0.02)
+    raise TimeoutError
+
+
+def ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def started(path, repeats):
+    """The command, and its worker."""
+    words = f"sweep --vary rho=0.1:1:4 --n 300 --repeats {repeats} --workers 2".split()
+    command = subprocess.Popen(
+        [sys.executable, "-m", "geonmf", *words, "--out", path],
+        cwd=ROOT,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    )
+    return command, until(psutil.Process(command.pid).children)[0]
+
+
+def test_a_worker_that_dies_loses_its_own_run_and_resuming_makes_it(tmp_path):
+    command, worker = started(path := tmp_path / "study.csv", repeats=25)
+    worker.kill()
+    said = command.communicate()[1]
+    assert command.returncode == 1 and "tries them again" in said
+    before = read(path)
+    assert len(before) == 100 and before.failure.dropna().str.contains("died").tolist() == [True]
+    assert main(list(map(str, command.args[3:]))) == 0
+    after = read(path)
+    assert len(after) == 100 and not after.failed.any()
+    assert after.seconds[:99].tolist() == before.seconds.dropna().tolist()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs process groups")
+@pytest.mark.parametrize("ending", ["Ctrl+C", "killed"])
+def test_an_interrupted_command_keeps_its_rows_and_leaves_no_process(ending, tmp_path):
+    command, worker = started(path := tmp_path / "study.csv", repeats=5000)
+    try:
+        until(lambda: path.read_text().count("\n") > 30)
+        if ending == "Ctrl+C":
+            os.killpg(command.pid, signal.SIGINT)
+            assert command.communicate()[1].endswith("geonmf: interrupted\n")
+    finally:
+        with command:
+            command.kill()
+    until(lambda: ended(worker))
+    study = design({"rho": [0.1, 0.215443, 0.464159, 1]}, Settings(n=300), "geonmf", 5000)
+    assert len(resume(path, study)) >= 30

@@ -1,0 +1,149 @@
+import os
+import time
+from concurrent.futures import Future
+
+import psutil
+import pytest
+
+from geonmf.settings import Settings
+from geonmf.study import job as jobs
+from geonmf.study import workers
+from geonmf.study.design import design
+from geonmf.study.job import Job
+from geonmf.study.runs import perform
+from geonmf.study.workers import Workers
+
+PID = "__import__('os').getpid()"
+
+
+def until(condition):
+    for _ in range(6000):
+        if condition():
+            return
+        time.sleep(0.01)
+    raise TimeoutError
+
+
+def test_a_death_an_error_or_a_print_costs_only_its_own_call():
+    with Workers(1) as pool:
+        calls = [(abs, -1), (os._exit, 3), (int, "x"), (print, "noise"), (abs, -2)]
+        first, died, raised, printed, last = [pool.submit(*call) for call in calls]
+        assert (first.result(), printed.result(), last.result()) == (1, None, 2)
+        assert "exit code 3" in str(died.exception()) and isinstance(raised.exception(), ValueError)
+        worker = psutil.Process(pool.submit(eval, PID).result())
+        worker.kill()
+        until(lambda: worker.status() == psutil.STATUS_ZOMBIE and worker.num_threads() == 1)
+        assert pool.submit(abs, -3).result() == 3  # it died between calls, and so lost none
+
+
+def test_workers_are_bounded_and_go_with_the_pool_even_mid_call():
+    with Workers(2) as pool:
+        ids = {call.result() for call in [pool.submit(eval, PID) for _ in range(20)]}
+        pool.submit(time.sleep, 600)
+    assert len(ids) <= 2 and not any(map(psutil.pid_exists, ids))
+
+
+@pytest.mark.skipif(not hasattr(os, "nice"), reason="needs priorities")
+def test_workers_have_low_priority_and_one_thread_and_leave_when_idle():
+    with Workers(1, niceness=19, idle_seconds=0.1) as pool:
+        blas = "__import__('numpy') and __import__('threadpoolctl').threadpool_info()"
+        pid, niceness, libraries = pool.submit(
+            eval, f"{PID}, __import__('os').nice(0), {blas}"
+        ).result()
+        assert niceness == 19 and {library["num_threads"] for library in libraries} <= {1}
+        until(lambda: not psutil.pid_exists(pid))
+        assert pool.submit(abs, -1).result() == 1
+
+
+def test_a_cancelled_call_is_cut_short_and_low_ranks_go_first(monkeypatch, tmp_path):
+    monkeypatch.setattr(workers, "GRACE_SECONDS", 0.01)
+    begun, order = tmp_path / "begun", []
+    with Workers(1) as pool:
+        endless = pool.submit(exec, f"import time; open({str(begun)!r}, 'w'); time.sleep(600)")
+        until(begun.exists)
+        for rank in (5, 1, 9, 3):
+            pool.submit(abs, rank, rank).add_done_callback(lambda call: order.append(call.result()))
+        assert endless.cancel()
+        until(lambda: len(order) == 4)
+    assert order == [1, 3, 5, 9]
+
+
+class Held:
+    """Stands in for the workers, and makes a call only when the test says so."""
+
+    size = 1
+
+    def __init__(self):
+        self.calls = []
+
+    def submit(self, function, argument, rank):
+        future = Future()
+        if function is perform:
+            self.calls.append((rank, argument, future))
+        else:
+            future.set_result(None)
+        return future
+
+    def waiting(self):
+        return [call for call in self.calls if not call[2].done()]
+
+    def serve(self, job):
+        job.keep_going()
+        for _, task, future in self.waiting():
+            future.set_result(perform(task))
+        return job.finished
+
+
+def study(rhos, repeats=2, n=200):
+    return design({"rho": rhos}, Settings(n=n), "geonmf", repeats)
+
+
+def test_a_larger_study_reuses_runs_and_makes_lost_ones_again():
+    pool = Held()
+    first = Job(study([0.2, 0.4]), pool)
+    first.keep_going()
+    until(pool.waiting)
+    pool.calls[0][2].set_exception(ChildProcessError("died"))
+    until(lambda: pool.serve(first))
+    assert sum(outcome.lost for outcome in first.results.values()) == 1
+
+    detour = Job(study([0.9]), pool, first)
+    larger = Job(study([0.2, 0.3, 0.4], repeats=3), pool, detour)
+    assert larger.done == 3
+    until(lambda: pool.serve(larger))
+    assert len(pool.calls) == 4 + 6 and not any(x.failed for x in larger.results.values())
+
+
+@pytest.mark.parametrize("how", ["stopped", "forgotten"])
+def test_work_ends_when_it_is_stopped_or_nobody_asks(how, monkeypatch):
+    monkeypatch.setattr(jobs, "LEASE_SECONDS", 0.5 if how == "forgotten" else 600)
+    pool = Held()
+    job = Job(study([0.2, 0.4], repeats=9), pool)
+    until(lambda: job.keep_going() or pool.calls)
+    if how == "stopped":
+        job.stop()
+    until(lambda: not pool.waiting())
+    assert all(future.cancelled() for *_, future in pool.calls) and job.done == 0
+    if how == "forgotten":
+        monkeypatch.setattr(jobs, "LEASE_SECONDS", 600)
+        until(lambda: pool.serve(job))
+
+
+def test_light_studies_go_before_heavy_ones_that_came_first():
+    pool = Held()
+    heavy, light = Job(study([0.2, 0.4], n=5000), pool), Job(study([0.2, 0.4]), pool)
+    until(lambda: heavy.keep_going() or len(pool.waiting()) == 2)
+    until(lambda: light.keep_going() or len(pool.waiting()) == 4)
+    queue = sorted(pool.waiting(), key=lambda call: call[0])
+    assert [task.point.n for _, task, _ in queue] == [200, 200, 5000, 5000]
+    heavy.stop()
+    light.stop()
+
+
+def test_the_first_points_do_not_wait_for_the_workers():
+    pool = Held()
+    pool.submit = lambda *_, rank: Future()  # they never answer
+    job = Job(study([0.2, 0.4], repeats=200), pool)
+    until(lambda: job.keep_going() or job.done >= 4)
+    job.stop()
+    assert not job.finished
