@@ -142,11 +142,11 @@ def cost(job, repeats):
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before = resident("VmRSS")
     job()
-    return (resident("VmHWM") - before) / 1e6, best(job, repeats)[0]
+    return (resident("VmHWM") - before) / 1e6, best(job, repeats)[1]
 
 
 def growth(folder, edges, repeats):
-    print(f"\nFrom {edges // 10:,} to {edges:,} edges. Target: ≤ 13 × time, ≤ 11 × memory.")
+    print(f"\nFrom {edges // 10:,} to {edges:,} edges. Target: ≤ 13 × CPU time, ≤ 11 × memory.")
     costs = {}
     for size in (edges // 10, edges):
         jobs = {

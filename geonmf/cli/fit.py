@@ -53,7 +53,8 @@ def run(options: Namespace) -> None:
         )
     if k is None:
         with step("Choosing K", quiet):
-            k = geonmf.choose_k(graph).k
+            choice = geonmf.choose_k(graph)
+        k = choice.k
     with step(f"Fitting {k} communities", quiet):
         fit = geonmf.fit(graph, k, options.method, options.seed)
     with step("Writing", quiet):
@@ -65,7 +66,7 @@ def run(options: Namespace) -> None:
 
     say(f"Read {len(graph.nodes):,} nodes and {graph.edge_count:,} edges.", quiet)
     if options.k is None:
-        say(f"K={k} was chosen from the graph; -k sets another.", quiet)
+        say(f"K={k} was chosen from the graph; -k sets another. {choice.reason}", quiet)
     say(repr(fit), quiet)
 
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.csv
 from scipy.sparse import save_npz, triu
 
+from geonmf.arrays import Floats
 from geonmf.errors import InputError
 from geonmf.files.gephi import gexf, graphml
 from geonmf.files.names import guarded
@@ -97,17 +98,24 @@ def _community_names(k: int) -> list[str]:
     return [f"community {a + 1}" for a in range(k)]
 
 
+def _normal(shares: Floats) -> Floats:
+    """Subnormal numbers become 0, since igraph refuses a file that has one."""
+    return np.where(shares < 1e-300, 0, shares)
+
+
 def _truth_columns(sample: Sample) -> dict[str, Any]:
-    return dict(zip(_community_names(len(sample.block)), sample.memberships.T, strict=True))
+    return dict(
+        zip(_community_names(len(sample.block)), _normal(sample.memberships).T, strict=True)
+    )
 
 
 def _fit_columns(fit: Fit, names: Names, level: float) -> dict[str, Any]:
     names = _community_names(fit.k) if names is None else [str(name).strip() for name in names]
     if len(names) != fit.k or not all(names):
         raise InputError(f"The {fit.k} communities each need a name, not {str(names)[:200]}.")
-    columns: list[tuple[str, Any]] = list(zip(names, fit.memberships.T, strict=True))
+    columns: list[tuple[str, Any]] = list(zip(names, _normal(fit.memberships).T, strict=True))
     if fit.has_intervals:
-        bounds = dict(zip(("low", "high"), fit.intervals(level), strict=True))
+        bounds = dict(zip(("low", "high"), map(_normal, fit.intervals(level)), strict=True))
         columns += [
             (f"{name} {side} {100 * level:g}%", bound[:, a])
             for a, name in enumerate(names)

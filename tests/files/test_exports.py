@@ -42,9 +42,8 @@ def test_csv_has_exact_values_and_no_formula(fitted):
     assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row)
     values = np.array([row[1:7] for row in rows], dtype=float)
     low, high = fit.intervals(0.8)
-    assert np.array_equal(
-        values, np.c_[fit.memberships, low[:, 0], high[:, 0], low[:, 1], high[:, 1]]
-    )
+    expected = np.c_[fit.memberships, low[:, 0], high[:, 0], low[:, 1], high[:, 1]]
+    assert np.allclose(values, expected, rtol=0, atol=1e-300)
 
 
 def test_xlsx_holds_names_as_text(fitted):
@@ -88,6 +87,7 @@ def test_a_sheet_with_more_columns_than_letters():
 
 def test_a_second_library_reads_the_graphml(fitted, tmp_path):
     graph, fit = fitted
+    fit = replace(fit, memberships=np.tile([1e-320, 1], (34, 1)))
     write_whole(tmp_path / "out.graphml", exports.fit_graphml(graph, fit))
     other = igraph.Graph.Read_GraphML(str(tmp_path / "out.graphml"))
     assert other.vs["label"] == graph.nodes
