@@ -1,66 +1,127 @@
-"""Geometry for the start, then the likelihood."""
+"""Geometry for the start, then the likelihood. docs/refined.md gives the method on a page.
+
+`cloud` embeds the nodes, `corners` and `blur` fit a simplex to them, `posterior` and `newton` move
+each node to its posterior mean, and `clustered` takes over if triangles refute the model.
+"""
+
+from contextlib import suppress
 
 import numpy as np
 
-from geonmf.arrays import Floats
-from geonmf.methods.reach import reached_nodes
-from geonmf.methods.refined.sweep import count_shares
-from geonmf.methods.simplex import (
-    in_basis,
-    onto_simplex,
-    split_rates,
-    squared_norms,
-    successive_projection,
-)
+from geonmf.errors import FitError
+from geonmf.methods.refined.cloud import Cloud, embed, sampled_cloud
+from geonmf.methods.refined.clustered import PADDINGS, consensus, triangle_excess
+from geonmf.methods.refined.corners import dirichlet_by_moments, fit_simplex, outermost
+from geonmf.methods.refined.posterior import Beliefs, Model, settle
+from geonmf.methods.refined.weights import as_evidence
+from geonmf.methods.simplex import in_basis, onto_simplex, split_rates, successive_projection
 from geonmf.methods.spectral import leading_eigenpairs
-from geonmf.networks import Network, NoiseFree
+from geonmf.networks import Graph, Network, NoiseFree
 from geonmf.result import Fit
 
-SWEEPS = 15
+HUBS = 1.5  # the cloud's dispersion, which is 1 under the MMSB, past which nodes get degree factors
 
 
 def estimate(network: Network, k: int, random: np.random.Generator) -> Fit:
-    scale = (network.degrees + network.degrees.mean()) ** -0.5
-    values, vectors = leading_eigenpairs(network, k, random, by_magnitude=True, scale=scale)
-    reached = reached_nodes(network, vectors)
-    rows = vectors / scale[:, None] * reached[:, None]
-    corners = rows[successive_projection(rows, k)]
-    near = 1 if isinstance(network, NoiseFree) else max(1, len(rows) // (10 * k))
-    groups = [np.argsort(squared_norms(rows - corner))[:near] for corner in corners]
-    corners = np.array([rows[group].mean(axis=0) for group in groups])
-    memberships, _, unplaced = onto_simplex(in_basis(rows, corners), reached)
-    block, rho = split_rates(corners * values @ corners.T)
-    alpha, deviations = _alpha(memberships), np.zeros_like(memberships)
-    if not isinstance(network, NoiseFree) and k > 1:
-        matrix, block = network.adjacency, block + 1e-6
-        counts = alpha + memberships * np.diff(matrix.indptr)[:, None]
-        for _ in range(SWEEPS):
-            pulls = memberships @ block
-            exposure = np.maximum(pulls.sum(axis=0) * rho, 1e-9)
-            exposure *= counts.sum(axis=1).mean() / (memberships @ exposure).mean()
-            counts = alpha + count_shares(matrix.indptr, matrix.indices, counts, memberships, pulls)
-            slack = counts.sum(axis=1) - memberships @ exposure
-            weights = counts / np.maximum(slack[:, None] + exposure, counts)
-            memberships, _, unplaced = onto_simplex(weights, reached)
-        deviations = np.sqrt(
-            memberships * (1 - memberships) / (1 + counts.sum(axis=1) / 2)[:, None]
+    if isinstance(network, NoiseFree):
+        return _from_geometry(network, k, random)
+    evidence = as_evidence(network)
+    graph, degrees, unit = evidence.graph, evidence.graph.degrees, evidence.unit
+    embedding = embed(graph, k, random, padding=1, signed=True)
+    cloud = sampled_cloud(embedding, degrees, random)
+    reached, notes = embedding.reached, list(evidence.notes)
+
+    if k == 1:
+        model, beliefs = _one_community(graph)
+    else:
+        model, beliefs = fit_simplex(embedding, cloud, degrees, cloud.dispersion > HUBS)
+        beliefs = settle(graph, model, beliefs)
+        found = _sweep_notes(cloud, beliefs)
+        if excess := triangle_excess(graph, model, beliefs, random):
+            with suppress(FitError):  # with too few positive eigenvalues, the first fit stands
+                agreed = consensus(graph, k, random)
+                model, beliefs, reached = agreed.model, agreed.beliefs, agreed.reached
+                found = [_consensus_note(excess, agreed.steps)]
+        notes += found
+    doubtful = np.count_nonzero(cloud.trust < 1)
+    if doubtful:
+        notes.append(
+            f"Of the {k} leading eigenvalues, {doubtful} cannot be told from noise, so some of "
+            "these communities may be chance. Try a smaller K."
         )
+
+    memberships, deviations = beliefs.memberships, np.sqrt(beliefs.variances)
+    if not reached.all():
+        memberships[~reached] = average = memberships[reached].mean(axis=0)
+        deviations[~reached] = np.sqrt(average * (1 - average) / (model.alpha.sum() + 1))
+    # Among nodes that are equally pure, the one with the most evidence stands for the community.
+    purities = np.add(
+        memberships.T, np.where(reached, 1e-9 * degrees / degrees.max(), -1), order="C"
+    )
+    block, rho = split_rates(model.rates)
     return Fit(
         memberships=memberships,
         coordinates=memberships,
-        block=block / block.max(),
-        rho=rho,
-        pure_nodes=memberships.argmax(axis=0),
-        candidates=np.unique(groups),
-        embedding=rows * np.sqrt(np.abs(values)),
-        eigenvalues=values,
-        unplaced=unplaced,
-        alpha=alpha,
+        block=block,
+        rho=rho * unit,
+        pure_nodes=purities.argmax(axis=1),
+        candidates=np.flatnonzero(np.bincount(outermost(purities).ravel())),
+        embedding=(embedding.points * np.sqrt(np.abs(embedding.values) * unit)[:, None]).T,
+        eigenvalues=embedding.values,
+        unplaced=~reached,
+        corners_found=not doubtful,
+        alpha=model.alpha,
         deviations=deviations,
+        notes=tuple(notes),
     )
 
 
-def _alpha(memberships: Floats) -> Floats:
-    means = memberships.mean(axis=0)
-    total = (means * (1 - means)).sum() / max(memberships.var(axis=0).sum(), 1e-9) - 1
-    return means * np.clip(total, 0.01, 1000)
+def _from_geometry(network: NoiseFree, k: int, random: np.random.Generator) -> Fit:
+    """Without noise the rows fill a simplex, whose corners successive projection finds."""
+    values, vectors = leading_eigenpairs(network, k, random, by_magnitude=True)
+    pure_nodes = successive_projection(vectors, k)
+    corners = vectors[pure_nodes]
+    memberships, coordinates, unplaced = onto_simplex(
+        in_basis(vectors, corners), network.degrees > 0
+    )
+    block, rho = split_rates(corners * values @ corners.T)
+    return Fit(
+        memberships=memberships,
+        coordinates=coordinates,
+        block=block,
+        rho=rho,
+        pure_nodes=pure_nodes,
+        candidates=np.sort(pure_nodes),
+        embedding=vectors * np.sqrt(np.abs(values)),
+        eigenvalues=values,
+        unplaced=unplaced,
+        alpha=dirichlet_by_moments(memberships),
+        deviations=np.zeros_like(memberships),
+    )
+
+
+def _one_community(graph: Graph) -> tuple[Model, Beliefs]:
+    n = len(graph.nodes)
+    rates = np.full((1, 1), graph.degrees.mean() / (n - 1))
+    return Model(rates, np.ones(1), np.inf), Beliefs(np.ones((n, 1)), np.ones(n), np.zeros((n, 1)))
+
+
+def _sweep_notes(cloud: Cloud, beliefs: Beliefs) -> list[str]:
+    notes = []
+    if cloud.dispersion > HUBS:
+        notes.append(
+            f"Degrees vary {cloud.dispersion:,.1f} times as much as memberships and chance "
+            "explain, so each node was given a degree factor of its own."
+        )
+    if not beliefs.settled:
+        notes.append(f"The memberships were still moving after {beliefs.sweeps} sweeps.")
+    return notes
+
+
+def _consensus_note(excess: float, steps: int) -> str:
+    return (
+        f"The graph has {excess:,.2f} times the triangles that the model predicts: its edges "
+        f"come in cliques, or K is too small. So {len(PADDINGS)} fits with degree factors were "
+        f"averaged, and then smoothed over {steps} steps of a random walk. Intervals are only a "
+        "rough guide here."
+    )

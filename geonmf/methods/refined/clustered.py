@@ -1,0 +1,157 @@
+"""Graphs whose edges come in cliques, which the model's independent edges cannot describe.
+
+Two things go wrong on them. The leading eigenvectors may describe a few cliques and not the
+communities, so several fits are averaged. And a node's own edges may all tell one story (one paper,
+one household), so its wider neighbourhood gets a say.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from geonmf.arrays import Floats, Mask
+from geonmf.matching import best_matching
+from geonmf.methods.refined.cloud import Embedding, embed
+from geonmf.methods.refined.corners import dirichlet_by_moments
+from geonmf.methods.refined.posterior import Beliefs, Model, balanced, sweep
+from geonmf.methods.simplex import squared_norms, successive_projection
+from geonmf.networks import Graph
+
+PATHS = 5000  # sampled to count triangles
+CLEAR_EXCESS = 1.05, 4.0  # times the model's triangles, and standard errors above them
+PADDINGS = (1, 4, 16, 64)  # τ over the mean degree: larger ones look past small cliques
+SWEEPS = 6
+CROSS_LINKS = 0.01  # B off its diagonal, while the communities are being sought
+LONGEST_WALK = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Consensus:
+    model: Model
+    beliefs: Beliefs
+    reached: Mask
+    steps: int  # of the walk
+
+
+def triangle_excess(
+    graph: Graph, model: Model, beliefs: Beliefs, random: np.random.Generator
+) -> float | None:
+    """How many times more often than the model says a path i – j – l closes, if clearly more."""
+    matrix = graph.adjacency
+    entries = np.sort(random.integers(matrix.nnz, size=PATHS, dtype=matrix.indptr.dtype))
+    firsts, middles = np.searchsorted(matrix.indptr, entries, "right") - 1, matrix.indices[entries]
+    lasts = matrix.indices[random.integers(matrix.indptr[middles], matrix.indptr[middles + 1])]
+    firsts, lasts = firsts[firsts != lasts], lasts[firsts != lasts]
+    if not len(firsts):
+        return None
+    ends = [beliefs.memberships[rows] * beliefs.factors[rows, None] for rows in (firsts, lasts)]
+    expected = np.einsum("ia,ia", ends[0] @ model.rates, ends[1])
+    ratio = float(matrix[firsts, lasts].sum() / expected)
+    # In a small graph the sample meets the same triangles again and again.
+    sizes = np.diff(matrix.indptr).astype(float)
+    triangles = expected * min(1, sizes @ (sizes - 1) / 6 / len(firsts))
+    clear = ratio > CLEAR_EXCESS[0] and (np.sqrt(ratio) - 1) * 2 * triangles**0.5 > CLEAR_EXCESS[1]
+    return ratio if clear else None
+
+
+def consensus(graph: Graph, k: int, random: np.random.Generator) -> Consensus:
+    """Raises FitError unless the graph has k positive eigenvalues."""
+    degrees = graph.degrees
+    factors = degrees / degrees.mean()
+    shape = 1 / max(factors.var() - 1 / degrees.mean(), 1e-3)
+    model = Model(np.eye(k), np.full(k, 1 / k), shape)
+    fits, reached = [], np.zeros(len(degrees), bool)
+    for padding in PADDINGS:
+        embedding = embed(graph, k, random, padding, signed=False)
+        fits.append(_assortative_fit(graph, model, embedding))
+        reached |= embedding.reached
+    best = max(fits, key=lambda fit: _persistence(graph, fit.memberships)).memberships
+    orders = [best_matching(best.T * degrees @ fit.memberships) for fit in fits]
+    rows = np.array([fit.memberships[:, order] for fit, order in zip(fits, orders, strict=True)])
+    average = rows.mean(axis=0)
+
+    # A lazy walk leaves its community after about this many steps.
+    steps = round(2 / max(1 - _persistence(graph, average), 2 / LONGEST_WALK))
+    walked = average
+    for _ in range(steps):
+        walked = (walked + _neighbours_mean(graph, walked)) / 2
+    memberships = _stretched(walked, np.vdot(average, average))
+
+    within = [fit.variances[:, order] for fit, order in zip(fits, orders, strict=True)]
+    variances = (within + (rows - memberships) ** 2).mean(axis=0)
+    factors = (shape + degrees) / (shape + degrees.mean())
+    model = replace(
+        model,
+        rates=_fitted_rates(graph, memberships, factors),
+        alpha=dirichlet_by_moments(memberships),
+    )
+    return Consensus(model, Beliefs(memberships, factors, variances, SWEEPS, True), reached, steps)
+
+
+def _assortative_fit(graph: Graph, model: Model, embedding: Embedding) -> Beliefs:
+    """Sweeps with degree factors and a nearly diagonal B, from axes along the cloud's arms."""
+    degrees, k = graph.degrees, len(model.alpha)
+    points = embedding.points.T * np.sqrt(embedding.values)
+    axes = _arms(points / np.sqrt(embedding.padded_degrees)[:, None])
+    weights = np.maximum(points @ axes.T, 1e-30)
+    weights *= weights.sum(axis=0)
+    counts = weights * (degrees / weights.sum(axis=1))[:, None] + model.alpha
+    memberships = counts / counts.sum(axis=1, keepdims=True)
+    beliefs = Beliefs(memberships, degrees / degrees.mean(), np.zeros_like(memberships))
+    for _ in range(SWEEPS):
+        roots = np.sqrt(degrees @ beliefs.memberships) / (beliefs.factors @ beliefs.memberships)
+        rates = np.outer(roots, roots) * (np.eye(k) + CROSS_LINKS)
+        beliefs = sweep(graph, replace(model, rates=rates), beliefs)
+    return beliefs
+
+
+def _arms(points: Floats) -> Floats:
+    """Orthonormal axes that the points' directions lie along: they maximise Σ max(cosine, 0)⁴."""
+    directions = points / np.sqrt(np.maximum(squared_norms(points), 1e-300))[:, None]
+    targets = directions[successive_projection(points, points.shape[1])]
+    for _ in range(30):
+        left, _, right = np.linalg.svd(targets)
+        axes = left @ right
+        cosines = np.maximum(axes @ directions.T, 0)
+        targets = (cosines * cosines * cosines) @ directions
+    return axes
+
+
+def _neighbours_mean(graph: Graph, rows: Floats) -> Floats:
+    degrees = graph.degrees[:, None]
+    return np.divide(graph.multiply(rows), degrees, out=rows.copy(), where=degrees > 0)
+
+
+def _persistence(graph: Graph, memberships: Floats) -> float:
+    """The correlation of the memberships at the two ends of an edge."""
+    centred = memberships - graph.degrees @ memberships / graph.degrees.sum()
+    variance = graph.degrees @ squared_norms(centred)
+    return float(np.vdot(centred, graph.multiply(centred)) / max(variance, 1e-300))
+
+
+def _stretched(rows: Floats, purity: float) -> Floats:
+    """Averaging draws rows inwards: move them out, within the simplex, until Σθ² = `purity`."""
+    middle = rows.mean(axis=0)
+    low, high = 1.0, 10.0
+    for _ in range(10):
+        stretch = (low + high) / 2
+        moved = _nearest_on_simplex(middle + stretch * (rows - middle))
+        low, high = (stretch, high) if np.vdot(moved, moved) < purity else (low, stretch)
+    return moved
+
+
+def _nearest_on_simplex(rows: Floats) -> Floats:
+    """The Euclidean projection: lower each row until its positive part sums to 1."""
+    sums = np.sort(rows, axis=1)[:, ::-1].cumsum(axis=1)
+    drops = ((sums - 1) / np.arange(1, rows.shape[1] + 1)).max(axis=1, keepdims=True)
+    return np.maximum(rows - drops, 0)
+
+
+def _fitted_rates(graph: Graph, memberships: Floats, factors: Floats) -> Floats:
+    """The full R by least squares, given the memberships."""
+    inverse = np.linalg.pinv(memberships.T * factors @ memberships, 1e-6)
+    rates = inverse @ memberships.T @ graph.multiply(memberships) @ inverse
+    totals = factors @ memberships + 1e-9
+    return balanced(
+        rates, totals, (graph.degrees @ memberships + 1e-9 * graph.degrees.mean()) / totals
+    )

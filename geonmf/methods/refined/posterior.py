@@ -1,0 +1,89 @@
+"""Each node's posterior, given the model and its neighbours' posteriors."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from geonmf.arrays import Floats
+from geonmf.methods.refined.newton import move_nodes
+from geonmf.networks import Graph
+from geonmf.threads import thread_count
+
+DAMPING = 0.75  # all nodes move at once, and full steps would swing to and fro
+SETTLED = 0.15  # of a posterior deviation: a move so small changes the error by about 1%
+MAX_SWEEPS = 20
+RIGID = 1e8  # the degree factors' shape ν when they are all 1
+ENTRIES_PER_THREAD = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A pair's expected weight is s_i s_j θ_i R θ_j, with θ ~ Dirichlet(α) and s ~ Gamma(ν, ν)."""
+
+    rates: Floats  # R = ρB
+    alpha: Floats
+    shape: float  # ν
+
+
+@dataclass(frozen=True, eq=False)
+class Beliefs:
+    memberships: Floats  # the posterior means of θ, n × K
+    factors: Floats  # and of s
+    variances: Floats  # of θ
+    sweeps: int = 0
+    settled: bool = False
+
+
+def settle(graph: Graph, model: Model, beliefs: Beliefs) -> Beliefs:
+    while not beliefs.settled and beliefs.sweeps < MAX_SWEEPS:
+        beliefs = sweep(graph, model, beliefs)
+    return beliefs
+
+
+def sweep(graph: Graph, model: Model, beliefs: Beliefs) -> Beliefs:
+    """Move every node once. Each reads only the old beliefs, so order and threads don't matter."""
+    matrix, old = graph.adjacency, np.ascontiguousarray(beliefs.memberships)
+    pulls = old @ model.rates
+    crowding = float(model.shape >= RIGID)  # with degree factors, expected weights can pass 1
+    if not crowding:
+        pulls *= beliefs.factors[:, None]
+    memberships, factors, variances = np.empty_like(old), np.empty(len(old)), np.empty_like(old)
+    arguments: tuple[Any, ...] = (
+        matrix.indptr.astype(np.int64),
+        matrix.indices.astype(np.int32, copy=False).view(np.uint32),
+        np.require(matrix.data, requirements=["C", "W"]),
+        pulls.astype(np.float32),
+        np.einsum("ia->a", pulls),
+        crowding,
+        crowding * (pulls.T @ pulls),
+        model.alpha,
+        model.shape,
+        DAMPING if beliefs.sweeps else 1.0,
+        old,
+        memberships,
+        factors,
+        variances,
+    )
+    parts = min(thread_count(), 1 + matrix.nnz // ENTRIES_PER_THREAD)
+    cuts = [0, *np.searchsorted(matrix.indptr, np.arange(1, parts) * matrix.nnz // parts), len(old)]
+    spans = list(pairwise(cuts))
+    with ThreadPoolExecutor(parts) as pool:
+        others = [pool.submit(move_nodes, *span, *arguments) for span in spans[1:]]
+        move_nodes(*spans[0], *arguments)
+        for other in others:
+            other.result()
+    moves = memberships - old
+    settled = np.einsum("ia,ia", moves, moves) <= SETTLED**2 * variances.sum()
+    return Beliefs(memberships, factors, variances, beliefs.sweeps + 1, bool(settled))
+
+
+def balanced(rates: Floats, totals: Floats, degrees: Floats) -> Floats:
+    """`rates` made positive, then scaled on both sides so that pure nodes expect these degrees."""
+    rates = np.maximum(rates + rates.T, 1e-4 * np.abs(rates).max())
+    for _ in range(20):
+        scale = np.sqrt(degrees / (rates @ totals))
+        rates = rates * np.outer(scale, scale)
+    return rates
