@@ -38,7 +38,7 @@ with body:
     else:
         if reason := refusal(study):
             stop_job()
-            warn(f"{reason} Either of these runs it outside the app:")
+            warn(f"{reason} To run it outside the app:")
             recipe_panel(study)
         else:
             job = job_for(study)

@@ -37,21 +37,26 @@ def curve_chart(table: pd.DataFrame, x: str, measure: str = "error", log: bool =
         bands.append(_band(shown.dropna(subset="value"), x, method))
         lines.append(_line(shown, x, method, slope))
         if len(failing := points[points.failed > 0]):
-            heights = [0.98 - 0.07 * len(marks)] * len(failing)
+            heights = [len(marks)] * len(failing)
             mark = failure_marks(failing, failing[x].tolist(), heights, yaxis="y2")
-            mark["name"], mark["marker"]["color"] = f"{method_label(method)} failed", _ink(method)
-            marks.append(mark)
+            mark["marker"]["color"] = _ink(method)
+            marks.append(mark | {"showlegend": not marks, "textposition": "middle right"})
     if measure == "error":
         lines.append(_guessing(table, x))
         if log_x and log_y and x in THEORY:
             lines += _theory(clear_of_noise(next(iter(curves.values())), x), x)
 
     label = MEASURES[measure].label
+    top = 1 - 0.055 * len(marks)  # failures get a strip above the curves, a line for each method
     layout = {
         "xaxis": _x_axis(sorted(set(table[x])), x, log_x),
-        "yaxis": {"title": {"text": label}, "rangemode": "tozero"}
+        "yaxis": {"title": {"text": label}, "rangemode": "tozero", "domain": [0, top]}
         | (_log_axis(summary.low.min(), summary.high.max()) if log_y else {"type": "linear"}),
-        "yaxis2": {"overlaying": "y", "range": [0, 1], "visible": False},
+        "yaxis2": {
+            "domain": [min(top, 0.99), 1],
+            "range": [len(marks) - 0.4, -0.6],
+            "visible": False,
+        },
         "showlegend": True,
         "legend": {"traceorder": "normal"},
         "margin": {"r": 20},
@@ -138,7 +143,7 @@ def _x_axis(values: list[float], x: str, log: bool) -> dict[str, Any]:
 def _log_axis(low: float, high: float) -> dict[str, Any]:
     """Plotly labels the ticks between powers of ten with one digit, so that 0.02 reads as 2."""
     if not 1e-5 < low <= high < 1e6 or high > 1e4 * low:
-        return {"type": "log", "exponentformat": "power"}
+        return {"type": "log", "exponentformat": "power", "minorloglabels": "none"}
     steps = (1, 2, 5) if high > 8 * low else (1, 1.5, 2, 3, 4, 5, 6, 8) if high > 2 * low else ()
     ticks = decades(low / 3, high * 30, steps) if steps else None
     return {"type": "log", "tickvals": ticks, "tickformat": ",~g"}

@@ -49,7 +49,7 @@ def ranking_chart(table: pd.DataFrame, centre: Settings, measure: str = "error")
     room = 0.22 * (high - low) or 0.1  # for the labels
     line = {"type": "line", "x0": level, "x1": level, "yref": "paper", "y0": 0, "y1": 1}
     layout = {
-        "xaxis": {"title": {"text": label}, "range": [low - room, high + room]},
+        "xaxis": {"title": {"text": label}, "range": [low - room / 4, high + room]},
         "yaxis": {
             "tickvals": list(range(len(names))),
             "ticktext": [_two_lines(AXES[name].label) for name in names],
@@ -64,7 +64,6 @@ def ranking_chart(table: pd.DataFrame, centre: Settings, measure: str = "error")
 
 def _bars(steps: pd.DataFrame, level: float, name: str, ink: str) -> list[Trace]:
     shown = steps.dropna(subset="value")
-    worse = (shown.value >= level).to_numpy()
     places = (f"{AXES[x].label}: {y}" for x, y in zip(shown.parameter, shown.step, strict=True))
     shared = {
         "y": shown.y.tolist(),
@@ -86,9 +85,9 @@ def _bars(steps: pd.DataFrame, level: float, name: str, ink: str) -> list[Trace]
     labels = {
         "type": "scatter",
         "mode": "text",
-        "x": np.where(worse, shown.high, shown.low).tolist(),
-        "text": [f"  {step}  " for step in shown.step],
-        "textposition": np.where(worse, "middle right", "middle left").tolist(),
+        "x": np.maximum(shown.high, level).tolist(),
+        "text": [f"  {step}" for step in shown.step],
+        "textposition": "middle right",
         "textfont": {"size": 13},
         "cliponaxis": False,
         "showlegend": False,

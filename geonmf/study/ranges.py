@@ -1,5 +1,6 @@
 """The values that an axis takes: spread over a range, or either side of a point."""
 
+from bisect import bisect_left, bisect_right
 from typing import Any
 
 import numpy as np
@@ -31,9 +32,14 @@ def on_stops(name: str, low: Any, high: Any, most: int) -> list[Any]:
     stops = axis(name).stops
     if low < stops[0] or high > stops[-1]:
         return spaced(name, low, high, most)
-    while len(inner := [stop for stop in stops if low < stop < high]) + 2 > most:
-        stops = stops[::2]
-    return [low, *inner, high]
+    first, last = bisect_right(stops, low), bisect_left(stops, high)
+    stride = 1
+    while True:
+        margin = max(stride // 2 - 1, 0)  # a stop right beside an end would add little
+        inner = [stops[at] for at in range(first + margin, last - margin) if at % stride == 0]
+        if len(inner) + 2 <= most:
+            return [low, *inner, high]
+        stride *= 2
 
 
 def halved_and_doubled(name: str, point: Settings) -> list[Any]:

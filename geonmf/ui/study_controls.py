@@ -67,7 +67,7 @@ def option_controls(plan: Plan) -> None:
     row = st.container(horizontal=True, vertical_alignment="bottom")
     if plan.view == "curve":
         chosen = bound("study_methods", list(plan.methods), _set_methods)
-        row.multiselect("Methods", list(METHODS), format_func=method_label, width=330, **chosen)
+        row.multiselect("Methods", list(METHODS), format_func=method_label, width=400, **chosen)
     else:
         others = plan.methods[1:]
         first = bound("study_method", plan.methods[0], lambda new: _set_methods([new, *others]))

@@ -15,12 +15,13 @@ from geonmf.study.cost import in_words
 from geonmf.study.design import FLOOR, Study, settings_of
 from geonmf.study.job import Job
 from geonmf.study.recipe import as_command, as_python
-from geonmf.study.summary import MEASURES, THEORY
+from geonmf.study.summary import MEASURES, THEORY, method_label
 from geonmf.study.sweep import failures
 from geonmf.study.table import to_csv, to_table
 from geonmf.study.workers import Workers
 from geonmf.threads import core_count
 from geonmf.ui.components import chart
+from geonmf.ui.opening import follow, open_in_playground
 from geonmf.ui.study_plan import Plan
 from geonmf.ui.text import escaped, warn
 
@@ -75,11 +76,10 @@ def view_caption(plan: Plan) -> str:
             "and a parameter at 0 takes one small step up."
         )
     if plan.view == "phase":
-        ratio = " of the ratio on the same graph: below 1, in blue, the first does better"
-        return (
-            f"A cell is {median}{ratio if plan.versus else ''}. Past the predicted threshold, the "
-            "weakest community's eigenvalue is lost in the noise."
-        )
+        words = f"A cell is {median}."
+        if plan.versus:
+            words += f" Both get the same graphs; in blue, {method_label(plan.methods[0])} wins."
+        return f"{words} Past the threshold, the weakest community is lost in the noise."
     words = f"A point is {median}; the band spans the lowest draw to the highest."
     if plan.log and MEASURES[plan.measure].is_loss:
         words += " Slopes leave out the points where a community is lost in the noise."
@@ -95,7 +95,6 @@ def study_panel(plan: Plan, job: Job) -> None:
 
     @st.fragment(run_every=REFRESH_SECONDS if working else None)
     def live() -> None:
-        _follow_pick()
         job.keep_going()
         if working and job.finished:
             st.rerun()  # which ends the refreshing
@@ -107,6 +106,7 @@ def study_panel(plan: Plan, job: Job) -> None:
             )
         if words := failures(table):
             warn(f"{words} They are marked ✕, and the medians are of the other draws.")
+        follow()
         with status:
             _progress(job, int(table.failed.sum()))
 
@@ -143,13 +143,7 @@ def _pick(plan: Plan, table: pd.DataFrame, rows: list[Any]) -> None:
         row = table.iloc[rows[0]].to_dict()
         settings = settings_of(row | {"method": plan.methods[0]} if row["method"] == FLOOR else row)
         rival = plan.versus if plan.versus in METHODS and plan.versus != settings.method else None
-        st.session_state["study pick"] = replace(settings, rival=rival)
-
-
-def _follow_pick() -> None:
-    if settings := st.session_state.pop("study pick", None):
-        stop_job()
-        st.switch_page("pages/playground.py", query_params=settings.to_query())
+        open_in_playground(replace(settings, rival=rival))
 
 
 def recipe_panel(study: Study) -> None:

@@ -1,0 +1,108 @@
+import re
+import runpy
+import time
+
+import pandas as pd
+import psutil
+import pytest
+from driving import metric, new_page, plot, serve
+from playwright.sync_api import expect
+
+SMALL = "n=400&draws=3&detail=coarse"
+ENDLESS = "view=phase&detail=fine&draws=5"
+
+
+def finished(page, link):
+    page.goto(link)
+    expect(page.get_by_text("Done:")).to_be_visible()
+    return plot(page, "study")
+
+
+@pytest.mark.parametrize(
+    ("query", "target"),
+    [
+        ("measure=error&methods=spacl", ".scatterlayer .point"),
+        ("view=phase&rho_from=0.2&alpha_to=0.1", ".nsewdrag"),
+        ("view=ranking", ".barlayer .point"),
+    ],
+)
+def test_a_click_opens_that_run_with_the_same_error(page, url, query, target):
+    chart = finished(page, f"{url}/sensitivity?{SMALL}&{query}")
+    box = chart.locator(target).first.bounding_box()
+    page.mouse.move(box["x"] + box["width"] * 0.43, box["y"] + box["height"] * 0.43)
+    hover = chart.locator(".hovertext")
+    expect(hover).to_contain_text("median of 3 draws")
+    error = re.search(r"(\d\.\d{3})median", hover.text_content())[1]
+    page.mouse.down()
+    page.mouse.up()
+    expect(metric(page, "Recovery error")).to_have_text(error)
+    page.go_back()
+    expect(page.get_by_text("Done:")).to_be_visible()
+    assert query.split("&")[0] in page.url and "seed=0" in page.url
+
+
+def test_a_run_opens_from_the_table_by_keyboard(page, url):
+    finished(page, f"{url}/sensitivity?{SMALL}&measure=purity")
+    page.locator("summary", has_text="Every run, as a table").press("Enter")
+    page.get_by_test_id("data-grid-canvas").focus()
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Shift+Space")
+    expect(metric(page, "Recovery error")).to_be_visible()
+    assert "rho=0.01&" in page.url and "sensitivity" not in page.url
+
+
+def test_the_downloads_hold_the_study(page, url, tmp_path):
+    chart = finished(page, f"{url}/sensitivity?{SMALL}&measure=purity")
+    chart.hover()
+    saved = []
+    for name in ("Download the table", "Download the Python", "as SVG", "as PNG"):
+        with page.expect_download() as download:
+            page.get_by_role("button", name=name).first.click()
+        saved.append(tmp_path / download.value.suggested_filename)
+        download.value.save_as(saved[-1])
+    table, script, svg, png = saved
+    repeated = runpy.run_path(script)["table"]
+    assert pd.read_csv(table).error.tolist() == pytest.approx(repeated.error.tolist(), rel=1e-12)
+    assert "Purity" in svg.read_text(encoding="utf-8") and png.read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_study_streams_stops_continues_and_gives_way_to_another(page, url):
+    page.goto(f"{url}/sensitivity?{ENDLESS}")
+    expect(page.get_by_text(re.compile(r"runs · about .* left"))).to_be_visible()
+    page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
+    expect(page.get_by_text(re.compile(r"Stopped at [1-9]"))).to_be_visible()
+    page.get_by_role("button", name="Continue").click()
+    expect(page.get_by_text(re.compile(r"^[1-9][\d,]* of 2,530 runs"))).to_be_visible()
+    page.get_by_text("What matters most").click()
+    expect(plot(page, "study")).to_contain_text("Doubled")
+    assert "view=ranking" in page.url
+
+
+def test_work_ends_with_the_tab_and_no_worker_outlives_the_server(browser):
+    def until(condition):
+        for _ in range(600):
+            if condition():
+                return
+            time.sleep(0.2)
+        raise TimeoutError
+
+    def resting():
+        return all(worker.status() == psutil.STATUS_SLEEPING for worker in workers)
+
+    def gone(worker):
+        return not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE
+
+    with serve() as (url, server):
+        visitors = [new_page(browser) for _ in range(2)]
+        for seed, visitor in enumerate(visitors):
+            visitor.goto(f"{url}/sensitivity?{ENDLESS}&seed={seed}")
+        for visitor in visitors:
+            expect(visitor.get_by_text(re.compile(r"^\d\d+ of"))).to_be_visible()
+        workers = psutil.Process(server.pid).children()
+        assert 1 <= len(workers) <= 4 and {worker.nice() for worker in workers} == {19}
+        for visitor in visitors:
+            visitor.context.close()
+        until(resting)
+        assert sum(worker.cpu_times().user for worker in workers) < 60  # far short of both studies
+        server.kill()
+    until(lambda: all(map(gone, workers)))
