@@ -5,12 +5,14 @@ from geonmf.teaching.glossary import GLOSSARY
 st.subheader("Glossary", anchor=False)
 st.markdown(
     "The notation follows Mao, Sarkar and Chakrabarti, *On Mixed Memberships and Symmetric "
-    "Nonnegative Matrix Factorizations* (ICML 2017). Each link opens the card that shows the idea."
+    "Nonnegative Matrix Factorizations* (ICML 2017)."
 )
-columns = st.columns(len(GLOSSARY), border=True)
-for column, (title, entries) in zip(columns, GLOSSARY.items(), strict=True):
-    lines = [
-        f"{f'${symbol}$ ' if symbol else ''}**{term}.** {meaning} [Step {step}](steps?step={step})"
-        for symbol, term, meaning, step in entries
+left, right = st.columns(2, gap="large")
+for place, (title, entries) in enumerate(GLOSSARY.items()):
+    rows = [
+        f"| {entry.symbol and f'${entry.symbol}$'} | **{entry.term}.** {entry.meaning} "
+        f"| {entry.link} |"
+        for entry in entries
     ]
-    column.markdown("\n\n".join([f"#### {title}", *lines]))
+    table = "\n".join([f"| Symbol | {title} | See |", "|:-:|:--|:--|", *rows])
+    (right if place else left).markdown(table)

@@ -52,10 +52,6 @@ class Cloud:
         rows = np.intersect1d(self.picked, self.drawn)
         return [ringed(points[rows], "Picked")] if len(rows) else []
 
-    def remarks(self, *sentences: str) -> list[dict[str, Any]]:
-        said = filter(None, [*sentences, sampling_remark(len(self.drawn), len(self.ids))])
-        return [note("<br>".join(said) or " ", yanchor="bottom")]
-
 
 def ringed(points: Floats, name: str, size: int = 14) -> Trace:
     ring = {"symbol": "circle-open", "size": size, "color": HIGHLIGHT, "line": {"width": 2}}
@@ -91,13 +87,19 @@ def axis_tips(k: int) -> Floats:
 
 
 def simplex_cloud(
-    cloud: Cloud, points: Floats, description: str, more: Sequence[Trace] = ()
+    cloud: Cloud,
+    points: Floats,
+    description: str,
+    more: Sequence[Trace] = (),
+    in_view: Floats | None = None,
 ) -> Chart:
-    """Points over the outline of the simplex, with `more` traces on top."""
+    """Points over the outline of the simplex, with `more` traces on top.
+
+    The frame lets a few stray points go, unless it is told which to keep `in_view`.
+    """
     corners = flat_corners(cloud.k)
-    layout = _frame(corners, points[cloud.drawn])
     remark = {2: "Height only spreads the points out.", 3: ""}.get(cloud.k, _lossy(cloud.k))
-    layout["annotations"] += cloud.remarks(remark)
+    layout = _frame(cloud, corners, points[cloud.drawn] if in_view is None else in_view, remark)
     traces = [cloud.dots(points), outline(corners), *more, *cloud.rings(points)]
     return Chart(traces, layout, description)
 
@@ -118,10 +120,7 @@ def length_cloud(cloud: Cloud, rows: Floats, radius: float, beyond: Indices | No
         circle = curve(radius * CIRCLE, "The cut: (1 − ε₀) × the longest", width=1.5)
     centre = at(np.zeros((1, 2)), marker={"symbol": "cross-thin-open", "size": 10, "color": RULE})
     centre |= {"showlegend": False, "hoverinfo": "skip"}
-    layout = _frame(tips * 1.04, np.vstack([1.05 * CIRCLE, points[cloud.drawn]]))
-    if cloud.k == 2:
-        layout["yaxis"]["range"][0] = -0.25
-    layout["annotations"] += cloud.remarks()
+    layout = _frame(cloud, tips * 1.04, np.vstack([1.05 * CIRCLE, points[cloud.drawn]]))
     return Chart(
         [*dots, circle, centre, *cloud.rings(points)],
         layout,
@@ -144,21 +143,22 @@ def group_cloud(
         discs = _apart([centre + balls[1] * CIRCLE for centre in balls[0]])
         traces.append(curve(discs, "Radius τ", color=HIGHLIGHT, width=1.5))
     traces += [stars(points[chosen]), *cloud.rings(points)]
-    layout = _frame(axis_tips(cloud.k) * (1.25 if balls else 1.1), points[cloud.drawn])
-    layout["annotations"] += cloud.remarks(_lossy(cloud.k) if cloud.k > 3 else "")
+    tips = axis_tips(cloud.k) * (1.25 if balls else 1.1)
+    layout = _frame(cloud, tips, points[cloud.drawn], _lossy(cloud.k) * (cloud.k > 3))
     return Chart(traces, layout, f"The candidates in {len(groups)} groups, with one chosen in each")
 
 
-def _frame(corners: Floats, points: Floats) -> dict[str, Any]:
-    k = len(corners)
-    labels, colours = [str(a + 1) for a in range(k)], [colour(a) for a in range(k)]
-    if k == 2 and corners[:, 1].any():
+def _frame(cloud: Cloud, corners: Floats, points: Floats, remark: str = "") -> dict[str, Any]:
+    labels, colours = [str(a + 1) for a in range(cloud.k)], [colour(a) for a in range(cloud.k)]
+    if cloud.k == 2 and corners[:, 1].any():
         # `frame` takes two corners for the ends of a segment, so a plane gets a nameless third.
         layout = frame(np.vstack([corners, [0, 0.3]]), [*labels, ""], [*colours, ""], points)
         layout["annotations"].pop()
     else:
         layout = frame(corners, labels, colours, points)
-    return {**layout, "legend": LEGEND}
+    said = list(filter(None, [remark, sampling_remark(len(cloud.drawn), len(cloud.ids))]))
+    layout["annotations"].append(note("<br>".join(said) or " "))
+    return {**layout, "legend": LEGEND, "margin": {"b": 8 + 17 * len(said)}}
 
 
 def _lossy(k: int) -> str:

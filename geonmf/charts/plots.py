@@ -22,7 +22,7 @@ def matrix_chart(
         "x0": 1,
         "y0": 1,
         "zmin": span[0],
-        "zmax": span[1],
+        "zmax": span[1] * (1.7 if small else 1),  # pale enough for the numbers to be read
         "colorscale": SEQUENTIAL,
         "showscale": False,
         "xgap": 2 * small,

@@ -1,4 +1,4 @@
-"""The notation and the terms that the app uses, each with the card that introduces it."""
+"""The notation and the terms that the app uses, each with the card or lesson that shows it."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,14 @@ class Entry(NamedTuple):
     symbol: str  # LaTeX; empty for a term with no symbol
     term: str
     meaning: str
-    step: int
+    shown_in: int | str  # a card's number, or a lesson's name
+
+    @property
+    def link(self) -> str:
+        """In Markdown, relative to the app's address."""
+        if isinstance(self.shown_in, int):
+            return f"[Step&nbsp;{self.shown_in}](steps?step={self.shown_in})"
+        return f"[Lesson](lessons?lesson={self.shown_in})"
 
 
 GLOSSARY = {
@@ -25,19 +32,25 @@ GLOSSARY = {
         Entry(r"\alpha", "Overlap", "Each community's Dirichlet weight. Larger is more mixed.", 1),
         Entry(r"\alpha_0", "Total overlap", "The sum of the weights, Kα.", 1),
         Entry(
-            "B", "Block matrix", "How strongly each two communities link. Its top entry is 1.", 2
+            "B",
+            "Block matrix",
+            "How strongly each pair of communities links. Its top entry is 1.",
+            2,
         ),
         Entry(r"\beta_a", "Strength", "B's diagonal entry for community a. The least is β_min.", 4),
         Entry(r"\rho", "Density", "The highest chance of an edge that two nodes can have.", 2),
         Entry("P", "Edge chances", "ρΘBΘᵀ: the chance of an edge for each pair of nodes.", 2),
         Entry("A", "Adjacency matrix", "The graph itself: 1 for an edge, 0 for none.", 2),
         Entry("", "Noise-free", "The method is given P in place of A.", 2),
-        Entry(
-            "", "Disassortative", "Opposites attract: more links between communities than in.", 2
-        ),
+        Entry("", "Disassortative", "More links between communities than inside them.", "breaking"),
     ),
     "The method": (
-        Entry("W", "Symmetric NMF", "Nonnegative matrix factorisation: P = WWᵀ with W ≥ 0.", 2),
+        Entry(
+            "W",
+            "Symmetric NMF",
+            "Nonnegative matrix factorisation: P = WWᵀ with W ≥ 0.",
+            "uniqueness",
+        ),
         Entry("E,\\ V", "Eigenpairs", "The K largest eigenvalues of A, and their eigenvectors.", 3),
         Entry(r"\lambda_K", "Signal", "The K-th eigenvalue of P, which is the hardest to see.", 3),
         Entry(r"\sigma", "Noise", "Coin tosses alone give a bulk of eigenvalues within ±2σ.", 3),
@@ -76,6 +89,11 @@ GLOSSARY = {
         ),
         Entry("", "Recovery error", "The size of Θ̂Π − Θ over the size of Θ. 0 is perfect.", 8),
         Entry("", "Guessing", "The error of giving every node the average membership.", 8),
-        Entry("", "Bayes floor", "The error left if only one node at a time were unknown.", 8),
+        Entry(
+            "",
+            "Bayes floor",
+            "The error that no method beats on average: what is left if all else is known.",
+            8,
+        ),
     ),
 }

@@ -147,7 +147,7 @@ def groups(walk: Walk) -> Exhibit:
     if corners.condition < np.inf:
         readings["condition"] = Reading("Condition number", corners.condition, ".2f")
     if corners.condition <= USABLE:
-        remark = "True corners are at right angles and equally long, for a condition number of 1."
+        remark = "A condition number near 1 means that the stars are well apart and equally long."
     else:
         remark = f"These are not {walk.k} separate corners: a community has no group of its own."
     title = "Groups by a cover of radius τ" if walk.split else "Groups by k-means"
@@ -174,7 +174,7 @@ def basis(walk: Walk, progress: float) -> Exhibit:
     )
     title = (
         "In the basis of the eigenvectors · two of the columns of X",
-        "In the basis of the stars · noise leaves some nodes outside",
+        "In the basis of the stars · a node outside has a negative share",
         "Clipped · the estimate Θ̂",
     )
     estimated, true = (
@@ -198,4 +198,8 @@ def verdict(walk: Walk) -> Exhibit:
     chart = simplex_cloud(
         replace(cloud, drawn=few), estimated, "Each node's estimate, joined to its truth", [misses]
     )
-    return Exhibit({"Each dot is an estimate · its line ends at the truth": chart})
+    remark = "This is with your own ε₀, so it is not the Playground's result."
+    return Exhibit(
+        {"Each dot is an estimate · its line ends at the truth": chart},
+        remark="" if walk.slack is None else remark,
+    )

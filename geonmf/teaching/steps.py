@@ -71,7 +71,7 @@ STEPS = (
         "largest eigenvalues E, with their eigenvectors V.",
         r"A \approx V E V^{\top}",
         "rho",
-        "Lower ρ until the K-th eigenvalue sinks into the band.",
+        "Lower ρ until the K-th eigenvalue sinks to the edge of the band.",
         pictures.eigenvalues,
         "The nodes are split at random into halves S and S̄. GeoNMF keeps the K largest eigenvalues "
         "E₁, with their eigenvectors V₁, of the graph **within S** alone. With half of the nodes, "

@@ -12,7 +12,7 @@ from geonmf.charts.view import no_rows, sampled_rows
 from geonmf.errors import FitError
 from geonmf.evaluate.scores import score
 from geonmf.graph import as_network
-from geonmf.matching import match_columns, widened
+from geonmf.matching import slots_against, widened
 from geonmf.methods.geonmf import Corners, Embedded, embed_graph, find_corners, read_off, widen
 from geonmf.methods.geonmf_split import cover_corners, embed_halves, join, solve_half, turned
 from geonmf.model import Sample
@@ -55,6 +55,8 @@ class Walk:
         if "parts" not in self.memory:
             given = (self.network, self.k, np.random.default_rng(self.settings.seed))
             self.memory["parts"] = embed_halves(*given) if self.split else (embed_graph(*given),)
+        if not all(part.embedding.any() for part in self.memory["parts"]):
+            raise FitError("Every row of one half's embedding is zero.")
         return self.memory["parts"]
 
     def corners(self, part: int = 0) -> Corners:
@@ -83,9 +85,8 @@ class Walk:
             fit = join(self.network, *(solve_half(*stage) for stage in stages))
         else:
             fit = read_off(*stages[0])
-        order = match_columns(fit.memberships, self.sample.memberships)
-        slots = tuple(slot for slot, column in enumerate(order) if column < fit.k)
-        fit = fit.reordered(order[list(slots)])
+        order, slots = slots_against(fit.memberships, self.sample.memberships)
+        fit = fit.reordered(order)
         return Run(self.settings, self.sample, fit, score(fit, self.sample), "", 0.0, slots)
 
     @cached_property

@@ -121,7 +121,7 @@ def split_switch() -> None:
         except InputError:
             return  # the card says why
         split, whole = (figure(run.scores.error) if run.scores else "no answer" for run in runs)
-        st.markdown(f"The error is **{split}** with the split, and **{whole}** without.")
+        st.markdown(f"GeoNMF's own error is **{split}** with the split, and **{whole}** without.")
     elif settings.method != WHOLE:
         st.caption(
             f"The Playground uses {METHODS[settings.method].label}. These cards show GeoNMF."

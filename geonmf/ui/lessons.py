@@ -59,6 +59,7 @@ def predict(name: str, lesson: Lesson) -> str | None:
         st.pills(
             lesson.prediction,
             lesson.choices,
+            wrap=True,
             label_visibility="collapsed",
             **bound(
                 f"guess_{name}", predictions.get(name), lambda x: predictions.update({name: x})
@@ -95,10 +96,10 @@ def experiment(name: str, lesson: Lesson, trial: Trial) -> None:
 
     st.markdown(f"**2. Experiment.** {lesson.task}")
     buttons = any(knob.names for knob in lesson.knobs)
-    knobs, readings = st.columns([6, 5], gap="medium", vertical_alignment="center")
+    knobs, readings = st.columns([4, 3], gap="medium", vertical_alignment="center")
     with knobs, st.container(horizontal=True, gap="medium"):
         for knob in lesson.knobs:
-            with st.container(width="content" if knob.names else 180 if buttons else "stretch"):
+            with st.container(width="content" if knob.names else 160 if buttons else "stretch"):
                 knob_widget(f"{name}-{knob.name}", knob, trial.values[knob.name])
     with readings:
         show_readings(exhibit)
@@ -109,7 +110,7 @@ def experiment(name: str, lesson: Lesson, trial: Trial) -> None:
     if waiting := [settings for settings in plan if settings not in trial.measured]:
         done = len(plan) - len(waiting)
         st.progress(done / len(plan), f"Measured {done} of {len(plan)} graphs")
-        afterwards(lambda: _measure_some(lesson, waiting, trial.measured))
+        afterwards(lambda: _measure_some(name, waiting, trial.measured))
 
 
 def result(name: str, lesson: Lesson, prediction: str | None) -> None:
@@ -129,11 +130,17 @@ def result(name: str, lesson: Lesson, prediction: str | None) -> None:
         checks.markdown("\n".join(f"- {claim.text}" for claim in lesson.claims))
 
 
-def _measure_some(lesson: Lesson, waiting: Sequence[Settings], done: dict[Settings, Any]) -> None:
+def _measure_some(name: str, waiting: Sequence[Settings], done: dict[Settings, Any]) -> None:
     deadline = monotonic() + BATCH_SECONDS
     for settings in waiting:
-        done[settings] = lesson.measure(settings)
+        done[settings] = _measured(name, settings)
         give_way()
         if monotonic() > deadline:
             break
     st.rerun()
+
+
+# A class opens the same lesson together, so each graph is measured once for all of them.
+@st.cache_resource(max_entries=2000, show_spinner=False)
+def _measured(name: str, settings: Settings) -> Any:
+    return lessons()[name].measure(settings)

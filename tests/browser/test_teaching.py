@@ -28,7 +28,7 @@ def test_slack_moves_by_keyboard_and_survives_a_reload(page, url):
 def test_a_lesson_from_prediction_to_playground(page, url):
     page.goto(f"{url}/lessons")
     page.get_by_text("Why is the factorisation unique?").click()
-    page.get_by_text("Not at all").click()
+    page.get_by_role("radio", name="Not at all").click()
     slider(page, "Links between").press("End")
     expect(metric(page, "Room to turn")).to_have_text("64")
     page.get_by_text("See the result").click()
@@ -36,6 +36,13 @@ def test_a_lesson_from_prediction_to_playground(page, url):
     page.get_by_role("link", name="Open this graph").click()
     expect(slider(page, "K")).to_have_attribute("aria-valuetext", "2")
     expect(page).to_have_url(re.compile(r"cross=0\.9"))
+
+
+def test_the_glossary_leads_to_a_card(page, url):
+    page.goto(f"{url}/glossary")
+    with page.context.expect_page() as opened:
+        page.get_by_role("row", name="Slack").get_by_role("link").click()
+    expect(opened.value.get_by_role("heading", name="Keep the longest rows")).to_be_visible()
 
 
 def test_a_series_fills_in_while_a_slider_moves(page, url):

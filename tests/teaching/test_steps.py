@@ -2,12 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from geonmf.errors import FitError
 from geonmf.run import draw, run
 from geonmf.settings import Settings
+from geonmf.teaching.catalogue import lessons
 from geonmf.teaching.exhibit import Knob
 from geonmf.teaching.glossary import GLOSSARY
 from geonmf.teaching.steps import SLACKS, STEPS
@@ -66,6 +67,7 @@ def test_any_walk_ends_exactly_as_the_playground(settings):
 
 @pytest.mark.filterwarnings("error")
 @given(any_settings, st.none() | st.sampled_from(SLACKS))
+@example(Settings(k=2, n=300, rho=0.001, alpha=0.01, pure=0, method=SPLIT), 0)  # no row has length
 def test_every_card_draws_or_says_why_not(settings, slack):
     walked = walk(settings, slack=slack, picked=np.array([0, 7]))
     for number, step in enumerate(STEPS, 1):
@@ -146,7 +148,7 @@ def test_the_hints_come_true(seed):
     assert walk(replace(start, n=2000)).run.scores.error < walk(start).run.scores.error
 
 
-def test_the_glossary_points_at_cards_that_exist():
+def test_the_glossary_points_at_cards_and_lessons_that_exist():
     entries = [entry for section in GLOSSARY.values() for entry in section]
-    assert {entry.step for entry in entries} == set(range(1, len(STEPS) + 1))
+    assert {entry.shown_in for entry in entries} - lessons().keys() == set(range(1, len(STEPS) + 1))
     assert len({entry.term for entry in entries}) == len(entries)

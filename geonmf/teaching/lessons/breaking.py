@@ -19,7 +19,7 @@ FAULTS = {
     "Weak community": (
         "beta_min",
         (1, 0.6, 0.4, 0.25, 0.15),
-        "Community 1 has few edges, so its rows are noisy, and the luckiest outgrow every corner.",
+        "Community 1 has few edges, so noise smears its corner, and no one node marks it well.",
     ),
     "Unequal sizes": (
         "imbalance",

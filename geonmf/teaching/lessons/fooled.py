@@ -75,8 +75,8 @@ LESSON = Lesson(
     "cliques, which add eigenvalues of their own.",
     claims=(
         Claim(
-            "All four graphs, even pure noise, have nodes near each of the three corners.",
-            lambda at: at()["corner"] >= 0.02,
+            "In all four graphs, even pure noise, each corner has 1% or more of the nodes near it.",
+            lambda at: at()["corner"] >= 0.01,
         ),
         Claim(
             "A, B, C and D have 1, 3, 4 and 2 eigenvalues clear of the noise: the truth each time.",

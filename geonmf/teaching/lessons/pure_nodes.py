@@ -26,6 +26,7 @@ def experiment(trial: Trial) -> Exhibit:
 
     points, outside = on_simplex(stretched), stretched.min(axis=1) < -1e-12
     marks = [ringed(points[outside], "A share is negative")] * bool(outside.any())
+    in_view = 1.15 * points[outside] if outside.any() else None
     if outside.any():
         remark = "Not a model: the ringed nodes would need negative shares."
     elif stretch:
@@ -34,9 +35,11 @@ def experiment(trial: Trial) -> Exhibit:
         remark = "This is the model that you start from."
     return Exhibit(
         {
-            "Memberships Θ": simplex_cloud(Cloud.of(truth), points, "The memberships", marks),
+            "Memberships Θ": simplex_cloud(
+                Cloud.of(truth), points, "The memberships", marks, in_view
+            ),
             "Links between communities B": matrix_chart(block, (0, 1), "The matrix B", "community"),
-            "Edge chances P · darker is higher": matrix_chart(
+            "Edge chances P · bluer is higher": matrix_chart(
                 chances, np.quantile(chances, [0.01, 0.99]), "The matrix P"
             ),
         },

@@ -83,11 +83,12 @@ def slope(x: Floats, y: Floats) -> float:
 
 def slope_chart(name: str, errors: list[float | None], bound: Floats) -> Chart:
     grid = GRIDS[name]
-    anchored = bound / bound[0] * (errors[0] or 0.3)
+    first = errors[0] or 0.3
+    anchored = bound / bound[0] * first
     return plot(
         [series("Measured", grid, errors, 0), series("The bound", grid, anchored, None)],
         axis(CONTROLS[name].label, grid[0] / 1.1, grid[-1] * 1.1, grid),
-        axis("relative error", 0.03, 0.8, (0.05, 0.1, 0.2, 0.4)),
+        axis("relative error", first / 8, first * 1.3, (0.05, 0.1, 0.2, 0.5, 1)),
         f"The error against {name}, on logarithmic axes",
     )
 

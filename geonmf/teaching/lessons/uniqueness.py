@@ -4,7 +4,7 @@ import numpy as np
 
 from geonmf.arrays import Floats
 from geonmf.charts.chart import GRID, Chart, Trace
-from geonmf.charts.cloud import Cloud, ringed
+from geonmf.charts.cloud import Cloud, curve, ringed
 from geonmf.charts.plots import axis, matrix_chart, plot
 from geonmf.charts.view import node_order
 from geonmf.run import draw
@@ -34,7 +34,9 @@ def experiment(trial: Trial) -> Exhibit:
         remark = "This is the model's own W."
     return Exhibit(
         {
-            "The rows of W · grey is the nonnegative orthant": rows_chart(truth, rotated, negative),
+            "The rows of W · grey is the orthant, where no entry is negative": rows_chart(
+                truth, rotated, negative
+            ),
             "The product WWᵀ": matrix_chart(chances, (0, sample.rho), "W times its transpose"),
         },
         {
@@ -49,12 +51,14 @@ def experiment(trial: Trial) -> Exhibit:
 def rows_chart(truth: Floats, rows: Floats, negative: Floats) -> Chart:
     orthant: Trace = {"type": "scatter", "x": [0, 2, 2, 0], "y": [0, 0, 2, 2], "mode": "none"}
     orthant |= {"fill": "toself", "fillcolor": GRID, "showlegend": False, "hoverinfo": "skip"}
-    traces = [orthant, Cloud.of(truth).dots(rows), ringed(rows[negative], "Has a negative entry")]
+    pure = rows[truth.argmax(axis=0)]
+    rays = curve(np.array([pure[0], [0, 0], pure[1]]), "To the pure nodes", width=1.5)
+    traces = [orthant, rays, Cloud.of(truth).dots(rows), ringed(rows[negative], "Negative")]
     square = {"constrain": "domain", "showgrid": False, "dtick": 0.5}
     return plot(
         traces,
-        axis("first column of W", -0.5, 0.8) | square,
-        axis("second column of W", -0.5, 0.8) | square | {"scaleanchor": "x"},
+        axis("first column of W", -0.48, 0.8) | square,
+        axis("second column of W", -0.48, 0.8) | square | {"scaleanchor": "x"},
         "The rows of W, against the quadrant where both entries are nonnegative",
     )
 
@@ -62,9 +66,9 @@ def rows_chart(truth: Floats, rows: Floats, negative: Floats) -> Chart:
 LESSON = Lesson(
     place=2,
     question="Why is the factorisation unique?",
-    setup="NMF writes P = WWᵀ, where W has no negative entry and holds a row for each node. "
-    "Rotating all the rows leaves WWᵀ as it is, so any rotation that keeps W nonnegative is a "
-    "second answer.",
+    setup="Nonnegative matrix factorisation (NMF) writes P = WWᵀ, where W has a row for each node "
+    "and no negative entry. Rotating all the rows leaves WWᵀ as it is, so any rotation that keeps "
+    "W nonnegative is a second answer.",
     prediction="Two communities have pure nodes, and no links between them. How far can W turn?",
     choices=("Not at all", "A few degrees", "Up to 45°"),
     answer="Not at all",
