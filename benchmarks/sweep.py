@@ -12,6 +12,7 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from geonmf import sweep
 
@@ -37,11 +38,16 @@ def throughput(trial, rounds):
         table = sweep(GRID, n=NODES, k=COMMUNITIES, methods=["geonmf"], repeats=DRAWS)
         assert table.error.count() == len(runs)
 
-    pairs = [(timed(plain_loop), timed(swept)) for _ in range(rounds)]
-    for name, seconds in zip(("plain loop", "geonmf.sweep"), zip(*pairs, strict=True), strict=True):
+    def one_thread_loop():  # BLAS's threads can slow the plain loop, which would flatter the sweep
+        with threadpool_limits(1):
+            plain_loop()
+
+    ways = {"plain loop": plain_loop, "on one thread": one_thread_loop, "geonmf.sweep": swept}
+    times = [[timed(work) for work in ways.values()] for _ in range(rounds)]
+    for name, seconds in zip(ways, zip(*times, strict=True), strict=True):
         middle = statistics.median(seconds)
         print(f"{name:<14}{middle:6.2f} s{len(runs) / middle:7.0f} runs a second")
-    ratios = sorted(loop / ours for loop, ours in pairs)
+    ratios = sorted(min(loops) / ours for *loops, ours in times)
     print(f"ratio {statistics.median(ratios):.2f}, {ratios[0]:.2f} to {ratios[-1]:.2f} (target: 3)")
 
 

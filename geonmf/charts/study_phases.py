@@ -55,8 +55,9 @@ def phase_chart(
             "hoverongaps": False,
             "meta": {"ids": laid_out(ids(cells), None).tolist()},
         },
-        *_threshold(laid_out(cells.signal_to_noise, np.nan)),
     ]
+    if not runs.noise_free.any():
+        traces += _threshold(laid_out(cells.signal_to_noise, np.nan))
     if (failing := (cells.failed > 0).to_numpy()).any():
         traces.append(failure_marks(cells[failing], across[failing].tolist(), up[failing].tolist()))
 
@@ -116,9 +117,8 @@ def _colours(shades: Floats, log: bool, is_loss: bool) -> dict[str, Any]:
 def _ratio_colours(shades: Floats) -> dict[str, Any]:
     """Blue below 1 and orange above, to the same factor either way."""
     reach = float(np.abs(shades[~np.isnan(shades)]).max(initial=0.1))
-    bar = _log_ticks(-reach, reach) | {"ticksuffix": " ×"}
     scale = {"colorscale": DIVERGING, "reversescale": True}
-    return scale | {"cmin": -reach, "cmax": reach, "colorbar": bar}
+    return scale | {"cmin": -reach, "cmax": reach, "colorbar": _log_ticks(-reach, reach)}
 
 
 def _log_ticks(low: float, high: float) -> dict[str, Any]:

@@ -8,11 +8,14 @@ from time import monotonic
 
 from geonmf.study.cost import graph_seconds
 from geonmf.study.design import Study
-from geonmf.study.runs import Results, Task, perform, prepare
+from geonmf.study.runs import Results, Task, perform, perform_or_recall, prepare
 from geonmf.study.schedule import as_finished, tasks
 from geonmf.study.workers import Workers
 
-LEASE_SECONDS = 3.0
+REFRESH_SECONDS = 0.4
+REFRESHES_A_SECOND = 8  # of all studies together: showing results must leave time to make them
+LEASE_SECONDS = 2.5  # beyond the next refresh
+AHEAD = 2  # tasks that a study keeps submitted, for each worker
 KEPT_RUNS = 5000  # of earlier studies
 # While the workers start or are busy, this much of a study may be made in this process instead.
 HEAD_START_SECONDS = 0.3
@@ -43,10 +46,16 @@ class Job:
         spent, made, total = self._pace
         return spent * max(total - made, 0) / made if spent > 1 and made else None
 
-    def keep_going(self, patience: float = 0) -> None:
-        """Work for another lease, and wait up to `patience` seconds for a first few results."""
+    @property
+    def refresh_seconds(self) -> float:
+        """How often to ask after this job, given how many others are under way."""
+        studies = self._workers.backlog / (AHEAD * self._workers.size)
+        return max(REFRESH_SECONDS, studies / REFRESHES_A_SECOND)
+
+    def keep_going(self, refresh: float = 0, patience: float = 0) -> None:
+        """Work until the next `refresh` is overdue. Waits up to `patience` for first results."""
         with self._changed:
-            self._until = monotonic() + LEASE_SECONDS
+            self._until = monotonic() + refresh + LEASE_SECONDS
             if not (self._running or self.finished or self.stopped):
                 self._running = True
                 Thread(target=self._work, daemon=True).start()
@@ -94,9 +103,9 @@ class Job:
             """Of all studies, the one that has asked for the least work so far goes next."""
             nonlocal asked
             asked += cost(task.point, task.methods)
-            return self._workers.submit(perform, task, rank=asked)
+            return self._workers.submit(perform_or_recall, task, rank=asked)
 
-        with closing(as_finished(work, submit, ahead=2 * self._workers.size)) as arriving:
+        with closing(as_finished(work, submit, AHEAD * self._workers.size)) as arriving:
             while self._wanted() and (new := next(arriving, None)) is not None:
                 made += sum(costs.get(key, 0) for key in new)
                 self._pace = (monotonic() - started, made, total)

@@ -75,6 +75,17 @@ def perform(task: Task) -> Results:
     return results
 
 
+_recent = lru_cache(2048)(perform)
+
+
+def perform_or_recall(task: Task) -> Results:
+    """For a worker that serves a class, in which many will ask for the same study."""
+    results = _recent(task)
+    if any(outcome.lost for outcome in results.values()):
+        _recent.cache_clear()
+    return results
+
+
 def prepare(methods: Iterable[str]) -> None:
     """Load these methods in this process."""
     for method in methods:

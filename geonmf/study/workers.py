@@ -84,6 +84,10 @@ class Workers:
         self._feeders: dict[int, Thread] = {}  # by seat
         self._workers: dict[int, Worker] = {}
 
+    @property
+    def backlog(self) -> int:
+        return len(self._waiting)
+
     def submit(self, function: Callable[[Any], Any], argument: Any, rank: float = 0) -> Future[Any]:
         """Calls of low `rank` go first. The future can be cancelled even while its call runs."""
         call = pickle.dumps((function, argument))

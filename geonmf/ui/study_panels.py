@@ -26,7 +26,6 @@ from geonmf.ui.study_plan import Plan
 from geonmf.ui.text import escaped, warn
 
 MAX_WORKERS = 4  # each may hold the largest graph that the app allows
-REFRESH_SECONDS = 0.4
 FIRST_POINTS_SECONDS = 0.2
 
 
@@ -76,8 +75,8 @@ def view_caption(plan: Plan) -> str:
             "and a parameter at 0 takes one small step up."
         )
     if plan.view == "phase":
-        words = f"A cell is {median}."
-        if plan.versus:
+        words = f"A cell is {median}, and is faded until its first run is in."
+        if plan.versus in METHODS:
             words += f" Both get the same graphs; in blue, {method_label(plan.methods[0])} wins."
         return f"{words} Past the threshold, the weakest community is lost in the noise."
     words = f"A point is {median}; the band spans the lowest draw to the highest."
@@ -90,14 +89,15 @@ def view_caption(plan: Plan) -> str:
 
 def study_panel(plan: Plan, job: Job) -> None:
     """The chart and its progress. Each refresh renews the job, so it ends when they do."""
-    job.keep_going(FIRST_POINTS_SECONDS)
+    refresh = job.refresh_seconds
+    job.keep_going(refresh, FIRST_POINTS_SECONDS)
     working = not (job.finished or job.stopped)
 
-    @st.fragment(run_every=REFRESH_SECONDS if working else None)
+    @st.fragment(run_every=refresh if working else None)
     def live() -> None:
-        job.keep_going()
-        if working and job.finished:
-            st.rerun()  # which ends the refreshing
+        job.keep_going(refresh)
+        if working and (job.finished or not 0.4 < job.refresh_seconds / refresh < 2.5):
+            st.rerun()  # only a whole run can end the refreshing, or change its pace
         table = to_table(job.study, job.results)
         with st.container(border=True, gap="xsmall"):
             chart("study", view_chart(plan, table), 500, lambda rows: _pick(plan, table, rows))

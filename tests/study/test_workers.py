@@ -7,10 +7,11 @@ import pytest
 
 from geonmf.settings import Settings
 from geonmf.study import job as jobs
-from geonmf.study import workers
+from geonmf.study import runs, workers
 from geonmf.study.design import design
 from geonmf.study.job import Job
-from geonmf.study.runs import perform
+from geonmf.study.runs import perform, perform_or_recall
+from geonmf.study.schedule import tasks
 from geonmf.study.workers import Workers
 
 PID = "__import__('os').getpid()"
@@ -72,13 +73,14 @@ class Held:
     """Stands in for the workers, and makes a call only when the test says so."""
 
     size = 1
+    backlog = 0
 
     def __init__(self):
         self.calls = []
 
     def submit(self, function, argument, rank):
         future = Future()
-        if function is perform:
+        if function is perform_or_recall:
             self.calls.append((rank, argument, future))
         else:
             future.set_result(None)
@@ -147,3 +149,18 @@ def test_the_first_points_do_not_wait_for_the_workers():
     until(lambda: job.keep_going() or job.done >= 4)
     job.stop()
     assert not job.finished
+
+
+def test_a_worker_recalls_a_result_but_not_a_lost_run(monkeypatch):
+    first, second = tasks(study([0.123, 0.456], repeats=1), {})
+    assert perform_or_recall(first) is perform_or_recall(first)
+    with monkeypatch.context() as patch:
+        patch.setattr(runs, "run", None)
+        assert all(outcome.lost for outcome in perform_or_recall(second).values())
+    assert not any(outcome.failed for outcome in perform_or_recall(second).values())
+
+
+def test_a_crowd_refreshes_less_often():
+    job = Job(study([0.2]), pool := Held())
+    alone, pool.backlog = job.refresh_seconds, 30 * jobs.AHEAD
+    assert alone < 0.5 and 30 / job.refresh_seconds <= jobs.REFRESHES_A_SECOND
