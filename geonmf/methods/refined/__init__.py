@@ -5,6 +5,7 @@ each node to its posterior mean, and `clustered` takes over if triangles refute 
 """
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -27,7 +28,7 @@ def estimate(network: Network, k: int, random: np.random.Generator) -> Fit:
         return _from_geometry(network, k, random)
     evidence = as_evidence(network)
     graph, degrees, unit = evidence.graph, evidence.graph.degrees, evidence.unit
-    embedding = embed(graph, k, random, padding=1, signed=True)
+    embedding = embed(graph, k, random, padding=2 * degrees.mean() ** 0.5, signed=True)
     cloud = sampled_cloud(embedding, degrees, random)
     reached, notes = embedding.reached, list(evidence.notes)
 
@@ -35,7 +36,7 @@ def estimate(network: Network, k: int, random: np.random.Generator) -> Fit:
         model, beliefs = _one_community(graph)
     else:
         model, beliefs = fit_simplex(embedding, cloud, degrees, cloud.dispersion > HUBS)
-        beliefs = settle(graph, model, beliefs)
+        beliefs = _widened(settle(graph, model, beliefs), cloud)
         found = _sweep_notes(cloud, beliefs)
         if excess := triangle_excess(graph, model, beliefs, random):
             with suppress(FitError):  # with too few positive eigenvalues, the first fit stands
@@ -104,6 +105,15 @@ def _one_community(graph: Graph) -> tuple[Model, Beliefs]:
     n = len(graph.nodes)
     rates = np.full((1, 1), graph.degrees.mean() / (n - 1))
     return Model(rates, np.ones(1), np.inf), Beliefs(np.ones((n, 1)), np.ones(n), np.zeros((n, 1)))
+
+
+def _widened(beliefs: Beliefs, cloud: Cloud) -> Beliefs:
+    """A node's neighbours echo its own noise, as in an eigenvector. And where an eigenvector is not
+    trusted neither is α̂, so the variance of a vague Dirichlet (α₀ = 1) is added in proportion."""
+    variances = beliefs.variances * cloud.growth[1:].mean()
+    if doubt := 1 - cloud.trust[1:].mean():
+        variances += doubt * beliefs.memberships * (1 - beliefs.memberships) / 2
+    return replace(beliefs, variances=variances)
 
 
 def _sweep_notes(cloud: Cloud, beliefs: Beliefs) -> list[str]:

@@ -5,6 +5,8 @@ is an edge of the cloud, which all the points near it help to place: at a distan
 Dirichlet's density goes as y^(α_a − 1), blurred by the noise across that face.
 """
 
+import math
+
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import digamma, gammaln
@@ -15,8 +17,10 @@ ALPHA_RANGE = (0.005, 20.0)
 FARTHEST_MOVE = 0.45  # of a face in one search, as a fraction of the simplex
 MAX_EVALUATIONS = 40
 STIFFNESS = 100.0  # of the penalty on negative entries of B
+FAINT_LINKS = 0.05  # B's entries off the diagonal have the prior density 1 / (B_ab + this)
+ALPHA_SPREAD = 1.5  # log α_a has a normal prior with this deviation, about log(1/K)
 
-# Distances are in deviations of the noise. Beyond the grid, the blur no longer matters.
+# Distances are in deviations of the noise. Beyond the grid, two terms of a series will do.
 _LOW, _HIGH, _STEP = -6.0, 10.0, 0.25
 _GRID = np.arange(_LOW, _HIGH + 2 * _STEP, _STEP)
 _KNOTS = 18 * np.linspace(0, 1, 65) ** 1.5
@@ -52,19 +56,20 @@ def likeliest_simplex(
         distances = (basis / deviations) @ points * precisions
         values, slopes, by_alpha = blurred_power(distances, alpha)
         logs = np.log(variances) / 2 + mean_log
-        # Blurring the faces one by one adds the mass exp(bend × blur), which is taken out again.
-        bend, blur = (total - 1) * (total - 2) / 2, mean_square @ variances
+        blur = mean_square @ variances
+        mass = _log_mass(total, blur)
+        mass_by_total = (_log_mass(total + 1e-6, blur) - mass) / 1e-6
+        mass_by_blur = (_log_mass(total, blur * (1 + 1e-6)) - mass) / (1e-6 * blur)
         moved = inverse.T @ block @ inverse
-        negative = np.minimum(moved, 0)
+        prior, prior_by_alpha, prior_by_block = _log_prior(alpha, moved, n)
 
-        likelihood = values.sum() + (alpha - 1) @ logs - bend * blur
+        likelihood = values.sum() + (alpha - 1) @ logs - mass + prior
         likelihood += gammaln(total) - gammaln(alpha).sum() + np.linalg.slogdet(basis)[1]
-        likelihood -= STIFFNESS * (negative**2).sum() / 2
-        by_alpha += logs + digamma(total) - digamma(alpha) - (total - 1.5) * blur
+        by_alpha += logs + digamma(total) - digamma(alpha) - mass_by_total + prior_by_alpha
         by_variance = (alpha - 1 - np.einsum("ai,ai->a", slopes, distances) / n) / variances
         by_basis = (slopes * precisions) @ points.T / (n * deviations) + inverse.T
-        by_basis += leaning * (by_variance - 2 * bend * mean_square)[:, None]
-        by_basis += 2 * STIFFNESS * moved @ negative @ inverse.T
+        by_basis += leaning * (by_variance - 2 * mass_by_blur * mean_square)[:, None]
+        by_basis -= 2 * moved @ prior_by_block @ inverse.T
         by_basis -= by_basis.mean(axis=0)
         return -likelihood, -np.concatenate([by_alpha * alpha, stride * by_basis.ravel()])
 
@@ -75,9 +80,31 @@ def likeliest_simplex(
         jac=True,
         method="L-BFGS-B",
         bounds=[np.log(ALPHA_RANGE)] * k + [(-reach, reach)] * k**2,
-        options={"maxfun": MAX_EVALUATIONS, "gtol": 1e-3, "ftol": 0.02 / n},
+        options={"maxfun": MAX_EVALUATIONS, "gtol": 5e-4, "ftol": 0.005 / n},
     )
     return unpacked(found.x)
+
+
+def _log_prior(alpha: Floats, block: Floats, n: int) -> tuple[float, Floats, Floats]:
+    """Per point, with its gradients. Only the penalty counts unless the likelihood is flat."""
+    between = 1 - np.eye(len(alpha))
+    negative, links = np.minimum(block, 0), np.maximum(block, 0) * between + FAINT_LINKS
+    oddness = np.log(alpha * len(alpha)) / ALPHA_SPREAD
+    value = STIFFNESS * (negative**2).sum() + (np.log(links).sum() + oddness @ oddness) / n
+    by_block = STIFFNESS * negative + (block > 0) * between / (2 * n * links)
+    return -value / 2, -oddness / (ALPHA_SPREAD * alpha * n), -by_block
+
+
+def _log_mass(total: float, blur: float) -> float:
+    """Blurring the faces one by one gives the density the mass E(1 + ε)^(α₀ − 1), with ε of
+    variance `blur`. This is its logarithm, by Laplace's method, with the pole at ε = −1 apart."""
+    power = total - 1
+    if power <= 0:
+        pole = math.exp(-0.5 / blur) / math.sqrt(2 * math.pi * blur) * (1 / total - 1)
+        return math.log1p(power * (power - 1) * blur / 2 + pole)
+    shift = 2 * power * blur / (1 + math.sqrt(1 + 4 * power * blur))
+    narrowing = math.log1p(shift / (1 + shift))
+    return power * math.log1p(shift) - (shift**2 / blur + narrowing) / 2
 
 
 def blurred_power(distances: Floats, alpha: Floats) -> tuple[Floats, Floats, Floats]:
@@ -97,11 +124,16 @@ def blurred_power(distances: Floats, alpha: Floats) -> tuple[Floats, Floats, Flo
     def mean_of(entries: Floats) -> Floats:
         return (hits * entries + parts * np.diff(entries, append=0)).sum(axis=1) / cells.shape[1]
 
-    far = np.maximum(distances, _HIGH)
-    tail = np.log(far).mean(axis=1) - np.log(_HIGH)
-    slopes = (np.diff(table, append=0) / _STEP).take(cells)
-    slopes = np.where(distances > _HIGH, (alpha[:, None] - 1) / far, slopes)
-    return mean_of(table) + (alpha - 1) * tail, slopes, mean_of(table_by_alpha) + tail
+    near = 1 / np.maximum(distances, _HIGH)
+    squares, bend = near * near, (alpha - 1) * (alpha - 2) / 2
+    first, second = -np.log(near * _HIGH).mean(axis=1), squares.mean(axis=1) - _HIGH**-2
+    slopes = np.where(
+        distances > _HIGH,
+        (alpha[:, None] - 1 - 2 * bend[:, None] * squares) * near,
+        (np.diff(table, append=0) / _STEP).take(cells),
+    )
+    values = mean_of(table) + (alpha - 1) * first + bend * second
+    return values, slopes, mean_of(table_by_alpha) + first + (alpha - 1.5) * second
 
 
 def _tabulated(alpha: Floats) -> Floats:

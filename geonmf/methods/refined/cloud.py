@@ -9,6 +9,7 @@ from geonmf.methods.reach import reached_nodes
 from geonmf.methods.spectral import leading_eigenpairs
 from geonmf.networks import Graph
 
+THIRD = 1 / 3
 SAMPLED_PER_COMMUNITY = 800  # nodes that place the corners: more would gain under 1% of the error
 
 
@@ -31,14 +32,15 @@ class Cloud:
     terms: Floats  # g, scaled so that sums of g gᵀ over the sample stand for sums over all nodes
     level: Floats  # the plane of the simplex: level · x = 1, were there no noise or degree factor
     dispersion: float  # the points' variance about that plane, over what noise explains
-    trust: Floats  # in each eigenvector: 1 if it is at least half signal, down to 0 for pure noise
+    growth: Floats  # of each eigenvector's noise, from being computed on that noise: 1 to 2
+    trust: Floats  # in each: 1 if a third of it is signal, down to 0 for pure noise
 
 
 def embed(
     graph: Graph, k: int, random: np.random.Generator, padding: float, signed: bool
 ) -> Embedding:
-    """τ is `padding` times the mean degree. If `signed`, large negative eigenvalues count too."""
-    padded = graph.degrees + padding * graph.degrees.mean()
+    """τ is `padding`. If `signed`, large negative eigenvalues count too."""
+    padded = graph.degrees + padding
     scale = padded**-0.5
     values, vectors = leading_eigenpairs(graph, k, random, by_magnitude=signed, scale=scale)
     reached = reached_nodes(graph, vectors)
@@ -48,7 +50,10 @@ def embed(
 
 def sampled_cloud(embedding: Embedding, degrees: Floats, random: np.random.Generator) -> Cloud:
     values, rows = embedding.values[:, None], np.flatnonzero(embedding.reached)
-    size = min(len(rows), SAMPLED_PER_COMMUNITY * len(values))
+    size = min(
+        len(rows),
+        max(SAMPLED_PER_COMMUNITY * len(values), int(degrees.sum()) // (100 * len(values))),
+    )
     each = len(rows) / size
     if each > 1:
         rows = np.sort(random.choice(rows, size, replace=False))
@@ -63,13 +68,13 @@ def sampled_cloud(embedding: Embedding, degrees: Floats, random: np.random.Gener
     strengths = np.diag(gram) / np.maximum(np.diag(noise), 1e-300)
     edge = 4 - 2 / max(degrees[rows].mean(), 1)  # t = 1; sparse noise falls short of its limit, 4
     growth = 2 / (1 + np.sqrt(1 - edge / np.maximum(strengths, edge)))
-    noise *= np.outer(growth, growth)
-
-    # Least squares for the plane, less the part of the scatter that is noise (at most half).
-    removed = np.minimum(1, np.sqrt(strengths / 2) / growth)
-    level = np.linalg.lstsq(gram - noise * np.outer(removed, removed), points.sum(axis=1))[0]
-    dispersion = ((level @ points - 1) ** 2).sum() / max(level @ noise @ level, 1e-300)
-    trust = np.minimum(2 * (2 - growth), 1)  # the signal's share is 1 − 1/t²
+    trust = np.minimum((2 - growth) / THIRD, 1)  # the signal's share of the vector is 1 − 1/t²
     trust[embedding.values.argmax()] = 1  # a graph's mean degree is never noise
-    terms *= np.sqrt(each) * growth[:, None]
-    return Cloud(rows, points, terms, level, float(dispersion), trust)
+
+    # Near the edge that growth is unsure, and too much would leave no signal to fit.
+    assumed = np.minimum(growth, np.sqrt(THIRD * strengths))
+    level = np.linalg.lstsq(gram - noise * np.outer(assumed, assumed), points.sum(axis=1))[0]
+    scatter = ((level @ points - 1) ** 2).sum()
+    dispersion = scatter / max((level * growth) @ noise @ (level * growth), 1e-300)
+    terms *= np.sqrt(each) * assumed[:, None]
+    return Cloud(rows, points, terms, level, float(dispersion), growth, trust)

@@ -18,7 +18,8 @@ from geonmf.methods.simplex import squared_norms, successive_projection
 from geonmf.networks import Graph
 
 PATHS = 5000  # sampled to count triangles
-CLEAR_EXCESS = 1.05, 4.0  # times the model's triangles, and standard errors above them
+MATERIAL = 1.07  # times the model's triangles: fits to graphs that obey it miss by less
+SIGNIFICANT = 4  # standard errors
 PADDINGS = (1, 4, 16, 64)  # τ over the mean degree: larger ones look past small cliques
 SWEEPS = 6
 CROSS_LINKS = 0.01  # B off its diagonal, while the communities are being sought
@@ -45,13 +46,15 @@ def triangle_excess(
     if not len(firsts):
         return None
     ends = [beliefs.memberships[rows] * beliefs.factors[rows, None] for rows in (firsts, lasts)]
-    expected = np.einsum("ia,ia", ends[0] @ model.rates, ends[1])
-    ratio = float(matrix[firsts, lasts].sum() / expected)
+    heaviest = matrix.data.max()
+    chances = np.minimum(np.einsum("ia,ia->i", ends[0] @ model.rates, ends[1]) / heaviest, 1)
+    closed, expected = matrix[firsts, lasts].sum() / heaviest, chances.sum()
     # In a small graph the sample meets the same triangles again and again.
     sizes = np.diff(matrix.indptr).astype(float)
-    triangles = expected * min(1, sizes @ (sizes - 1) / 6 / len(firsts))
-    clear = ratio > CLEAR_EXCESS[0] and (np.sqrt(ratio) - 1) * 2 * triangles**0.5 > CLEAR_EXCESS[1]
-    return ratio if clear else None
+    repeats = max(1, 6 * len(firsts) / (sizes @ (sizes - 1)))
+    error = np.sqrt(repeats * (1 + chances @ (1 - chances)))
+    clear = closed > max(MATERIAL * expected, expected + SIGNIFICANT * error)
+    return float(closed / expected) if clear else None
 
 
 def consensus(graph: Graph, k: int, random: np.random.Generator) -> Consensus:
@@ -62,7 +65,7 @@ def consensus(graph: Graph, k: int, random: np.random.Generator) -> Consensus:
     model = Model(np.eye(k), np.full(k, 1 / k), shape)
     fits, reached = [], np.zeros(len(degrees), bool)
     for padding in PADDINGS:
-        embedding = embed(graph, k, random, padding, signed=False)
+        embedding = embed(graph, k, random, padding * degrees.mean(), signed=False)
         fits.append(_assortative_fit(graph, model, embedding))
         reached |= embedding.reached
     best = max(fits, key=lambda fit: _persistence(graph, fit.memberships)).memberships

@@ -1,8 +1,11 @@
 """The one compiled loop: a Newton step towards each node's posterior mean.
 
-That mean solves α_a + N_a = θ_a (λ + s h_a). N_a is community a's share of the node's edges,
-h = Σ_j f_j is the pull f_j = s_j R θ_j of all other nodes, and λ makes θ sum to 1. An edge is
-shared out by what the node's *other* edges say, or it would count twice.
+Node j pulls with f_j = s_j R θ_j, and h = Σ_j f_j. Integrating node i's posterior by parts gives
+
+    α_a + N_a − E[θ_a (s h_a − s θ·h)] = (α₀ + d) E[θ_a],
+
+where N_a is community a's share of the node's d edges. Each edge is shared out as θ_a f_a, with θ
+the mean given the node's *other* edges: the full mean would count that edge twice.
 
 The inner loops run along a node's edges in single precision, padded to whole vectors, so that the
 compiler can take eight edges at a time whatever K is.
@@ -49,15 +52,15 @@ def move_nodes(
     stiffness = max(stiffness, 0.0)
     shares = np.zeros((k + 2, longest + 8), np.float32)
     counts, totals = shares[k], shares[k + 1]
-    curvature = np.zeros((k + 2, k))
-    excess, leaning = curvature[k], curvature[k + 1]
+    matrix = np.zeros((k + 3, k))  # the curvature in log θ, and later its inverse
+    force, leaning, excess = matrix[k], matrix[k + 1], matrix[k + 2]
 
     for i in range(first, last):
         start, size = np.uint64(starts[i]), starts[i + 1] - starts[i]
         padded = (size + 7) // 8 * 8
 
         # Each edge's weight, and each community's part θ_a f_a in its chance.
-        degree, expected = 0.0, 0.0
+        degree, expected = ZERO, 0.0
         for e in range(padded):
             totals[e], counts[e] = TINY, ZERO
         for e in range(size):
@@ -71,11 +74,11 @@ def move_nodes(
                 shares[a, e] *= own
                 totals[e] += shares[a, e]
                 pulled += counts[e] * shares[a, e]
-            excess[a] = alpha[a] + crowding * pulled
+            force[a] = crowding * pulled
             expected += old[i, a] * (exposure[a] - pulls[i, a])
         factors[i] = (shape + degree) / (shape + expected)
 
-        # The shares r, and the curvature diag(α) + Σ r rᵀ of the posterior in log θ.
+        # The shares r; the curvature, from the prior and Σ r rᵀ; the force of the absent edges.
         for e in range(padded):
             totals[e] = ONE / totals[e]
         for a in range(k):
@@ -85,54 +88,62 @@ def move_nodes(
                 overlap = ZERO
                 for e in range(padded):
                     overlap += counts[e] * shares[a, e] * shares[b, e]
-                curvature[a, b] = curvature[b, a] = overlap
-            curvature[a, a] += alpha[a]
+                held = old[i, a] * old[i, b] * (crowd[a, b] + stiffness)
+                matrix[a, b] = matrix[b, a] = overlap + held
+            matrix[a, a] += alpha[a] + old[i, a]
+            force[a] -= old[i, a] * factors[i] * (exposure[a] - pulls[i, a])
+            for b in range(k):
+                force[a] -= old[i, a] * old[i, b] * crowd[a, b]
 
-        # Leave each edge out: it raised θ_a by the fraction r_a / curvature_aa.
+        # Invert it in place (Gauss–Jordan), and take out s: the covariance of log θ is left.
+        for c in range(k):
+            pivot, matrix[c, c] = 1 / matrix[c, c], 1.0
+            for b in range(k):
+                matrix[c, b] *= pivot
+            for a in range(k):
+                if a != c:
+                    ratio, matrix[a, c] = matrix[a, c], 0.0
+                    for b in range(k):
+                        matrix[a, b] -= ratio * matrix[c, b]
+        common = 0.0
+        for a in range(k):
+            leaning[a] = 0.0
+            for b in range(k):
+                leaning[a] += matrix[a, b] * old[i, b]
+            common += leaning[a] * old[i, a]
+        for a in range(k):
+            for b in range(k):
+                matrix[a, b] += common - leaning[a] - leaning[b]
+
+        # Share out each edge again, undoing the move that it had caused in log θ.
         for e in range(padded):
             totals[e] = TINY
         for a in range(k):
-            firmness = np.float32(curvature[a, a])
+            own = np.float32(old[i, a])
+            pliancy = np.float32(matrix[a, a] / max(1 - old[i, a], 0.1))
             for e in range(padded):
-                shares[a, e] *= firmness / (firmness + counts[e] * shares[a, e])
+                moved = counts[e] * pliancy * (shares[a, e] - own)
+                shares[a, e] *= (ONE - min(moved, ZERO)) / (ONE + max(moved, ZERO))
                 totals[e] += shares[a, e]
         for e in range(padded):
             counts[e] /= totals[e]
 
-        # How far the equation is from holding.
-        surplus = 0.0
+        # The equation's left side, and the step that would bring it into proportion with θ.
         for a in range(k):
             count = ZERO
             for e in range(padded):
                 count += counts[e] * shares[a, e]
-            excess[a] += count - factors[i] * old[i, a] * (exposure[a] - pulls[i, a])
+            excess[a] = alpha[a] + count + force[a]
             for b in range(k):
-                both = old[i, a] * old[i, b]
-                excess[a] -= both * crowd[a, b]
-                curvature[a, b] += both * (crowd[a, b] + stiffness)
-            surplus += excess[a]
-
-        # Invert the curvature in place (Gauss–Jordan), which gives the step and the variances.
-        for c in range(k):
-            pivot, curvature[c, c] = 1 / curvature[c, c], 1.0
-            for b in range(k):
-                curvature[c, b] *= pivot
-            for a in range(k):
-                if a != c:
-                    ratio, curvature[a, c] = curvature[a, c], 0.0
-                    for b in range(k):
-                        curvature[a, b] -= ratio * curvature[c, b]
-        total, common = 0.0, 0.0
+                excess[a] -= old[i, a] * matrix[a, b] * (force[b] + old[i, b] * crowd[a, b])
+        total = 0.0
         for a in range(k):
-            step, leaning[a] = 0.0, 0.0
+            step = 0.0
             for b in range(k):
-                step += damping * curvature[a, b] * (excess[b] - surplus * old[i, b])
-                leaning[a] += curvature[a, b] * old[i, b]
-            common += leaning[a] * old[i, a]
+                step += damping * matrix[a, b] * excess[b]
             growth = 1 + step if step > 0 else 1 / (1 - step)  # so that θ stays positive
             memberships[i, a] = max(old[i, a] * growth, FAINTEST)
             total += memberships[i, a]
         for a in range(k):
             memberships[i, a] /= total
-            relative = max(curvature[a, a] - 2 * leaning[a] + common, 0.0)
-            variances[i, a] = old[i, a] * memberships[i, a] * relative
+            variances[i, a] = old[i, a] * memberships[i, a] * max(matrix[a, a], 0.0)

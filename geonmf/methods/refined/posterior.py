@@ -13,7 +13,7 @@ from geonmf.networks import Graph
 from geonmf.threads import thread_count
 
 DAMPING = 0.75  # all nodes move at once, and full steps would swing to and fro
-SETTLED = 0.15  # of a posterior deviation: a move so small changes the error by about 1%
+SETTLED = 0.1  # of a posterior deviation: a move so small changes the error by under 1%
 MAX_SWEEPS = 20
 RIGID = 1e8  # the degree factors' shape ν when they are all 1
 ENTRIES_PER_THREAD = 100_000
