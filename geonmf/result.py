@@ -46,7 +46,8 @@ class Fit:
         """(low, high): for each node and community, a range with this chance of holding θ_ia.
 
         Both have the shape of `memberships`, or of `memberships[rows]` if `rows` is given. They are
-        the central quantiles of the Beta distribution with the posterior's mean and deviation.
+        the central quantiles of the Beta distribution with the posterior's mean and deviation,
+        widened if need be to hold the estimate.
         """
         from scipy.special import betaincinv
 
@@ -54,12 +55,16 @@ class Fit:
         if self.deviations is None:
             raise InputError(f"The method {self.method!r} gives no intervals; 'refined' does.")
         picked = slice(None) if rows is None else self._checked_rows(rows)
-        means, variances = self.memberships[picked], self.deviations[picked] ** 2
-        widest = means * (1 - means)
-        certain = (variances == 0) | (widest <= 0)
-        counts = np.maximum(widest / np.where(certain, 1, variances) - 1, 1e-3)
+        means, deviations = self.memberships[picked], self.deviations[picked]
+        # A Beta distribution with its mean at 0 or 1 has no width, so such a mean moves inwards.
+        centres = np.where(
+            (means > 0) & (means < 1), means, np.abs(means - deviations.clip(0, 0.5))
+        )
+        certain = deviations < 1e-12
+        counts = centres * (1 - centres) / np.where(certain, 1, deviations**2) - 1
+        counts = np.maximum(counts, 0.01)
         low, high = (
-            np.where(certain, means, betaincinv(counts * means, counts * (1 - means), tail))
+            np.where(certain, means, betaincinv(counts * centres, counts * (1 - centres), tail))
             for tail in ((1 - level) / 2, (1 + level) / 2)
         )
         return np.minimum(low, means), np.maximum(high, means)

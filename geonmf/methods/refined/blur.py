@@ -28,13 +28,14 @@ _BELL = np.exp(-((_KNOTS[:, None] - _GRID) ** 2) / 2) / np.sqrt(2 * np.pi)
 
 
 def likeliest_simplex(
-    points: Floats, spreads: Floats, face_noise: Floats, alpha: Floats, block: Floats
+    points: Floats, spreads: Floats, face_noise: Floats, alpha: Floats, block: Floats, slack: float
 ) -> tuple[Floats, Floats]:
     """(W, α): the change of barycentric coordinates y → Wy, and the Dirichlet, that fit best.
 
     `points` is K × n, `spreads` holds each one's noise across each face, and `face_noise[a]` is the
     noise's covariance at the middle of face a. `block` is B in the present coordinates: corners so
-    far out that it would turn negative are penalised.
+    far out that it would turn negative are penalised. The search ends at a step that gains less
+    than about `slack` in log-likelihood.
     """
     k, n = points.shape
     middle = np.sqrt(np.einsum("aaa->a", face_noise))
@@ -80,7 +81,7 @@ def likeliest_simplex(
         jac=True,
         method="L-BFGS-B",
         bounds=[np.log(ALPHA_RANGE)] * k + [(-reach, reach)] * k**2,
-        options={"maxfun": MAX_EVALUATIONS, "gtol": 5e-4, "ftol": 0.005 / n},
+        options={"maxfun": MAX_EVALUATIONS, "gtol": 0, "ftol": slack / n},
     )
     return unpacked(found.x)
 

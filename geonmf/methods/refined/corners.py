@@ -10,7 +10,7 @@ from geonmf.methods.refined.cloud import Cloud, Embedding
 from geonmf.methods.refined.posterior import RIGID, Beliefs, Model, balanced
 from geonmf.methods.simplex import condition_number, successive_projection
 
-SEARCHES = 2  # the noise depends on the corners, so it is worked out again after the first
+SLACKS = (1, 0.005)  # a rough search comes first, since the noise depends on where the corners are
 FLAT = 1e4  # a condition number at which corners are not moved further
 FAINTEST_NOISE = 1e-6  # a variance
 
@@ -63,11 +63,13 @@ def fit_simplex(
     lengths = embedding.padded_degrees[cloud.rows] if hubs else 1
     frame = _frame(outermost_means(cloud.points / lengths), cloud, values, hubs)
     alpha = None
-    for _ in range(SEARCHES):
+    for slack in SLACKS:
         points, factors = frame.flattened(cloud.points)
         alpha = dirichlet_by_moments(_clipped(points).T) if alpha is None else alpha
         spreads, block = frame.spreads(points, factors), frame.rates / np.abs(frame.rates).max()
-        basis, alpha = likeliest_simplex(points, spreads, frame.face_noise(alpha), alpha, block)
+        basis, alpha = likeliest_simplex(
+            points, spreads, frame.face_noise(alpha), alpha, block, slack
+        )
         if condition_number(basis) < FLAT:
             frame = _frame(frame.corners @ np.linalg.inv(basis), cloud, values, hubs)
     assert alpha is not None
