@@ -9,8 +9,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from geonmf.arrays import Floats, Indices
 from geonmf.errors import FitError
-from geonmf.methods.refined.cloud import Cloud, embed, sampled_cloud
+from geonmf.methods.refined.cloud import Cloud, clearest_cloud
 from geonmf.methods.refined.clustered import PADDINGS, consensus, triangle_excess
 from geonmf.methods.refined.corners import dirichlet_by_moments, fit_simplex, outermost
 from geonmf.methods.refined.posterior import Beliefs, Model, settle
@@ -28,14 +29,13 @@ def estimate(network: Network, k: int, random: np.random.Generator) -> Fit:
         return _from_geometry(network, k, random)
     evidence = as_evidence(network)
     graph, degrees, unit = evidence.graph, evidence.graph.degrees, evidence.unit
-    embedding = embed(graph, k, random, padding=2 * degrees.mean() ** 0.5, signed=True)
-    cloud = sampled_cloud(embedding, degrees, random)
-    reached, notes = embedding.reached, list(evidence.notes)
+    cloud = clearest_cloud(graph, k, random)
+    embedding, reached, notes = cloud.embedding, cloud.embedding.reached, list(evidence.notes)
 
     if k == 1:
         model, beliefs = _one_community(graph)
     else:
-        model, beliefs = fit_simplex(embedding, cloud, degrees, cloud.dispersion > HUBS)
+        model, beliefs = fit_simplex(cloud, degrees, cloud.dispersion > HUBS)
         beliefs = _widened(settle(graph, model, beliefs), cloud)
         found = _sweep_notes(cloud, beliefs)
         if excess := triangle_excess(graph, model, beliefs, random):
@@ -55,18 +55,15 @@ def estimate(network: Network, k: int, random: np.random.Generator) -> Fit:
     if not reached.all():
         memberships[~reached] = average = memberships[reached].mean(axis=0)
         deviations[~reached] = np.sqrt(average * (1 - average) / (model.alpha.sum() + 1))
-    # Among nodes that are equally pure, the one with the most evidence stands for the community.
-    purities = np.add(
-        memberships.T, np.where(reached, 1e-9 * degrees / degrees.max(), -1), order="C"
-    )
+    pure_nodes, candidates = _purest(memberships, degrees * reached)
     block, rho = split_rates(model.rates)
     return Fit(
         memberships=memberships,
         coordinates=memberships,
         block=block,
         rho=rho * unit,
-        pure_nodes=purities.argmax(axis=1),
-        candidates=np.flatnonzero(np.bincount(outermost(purities).ravel())),
+        pure_nodes=pure_nodes,
+        candidates=candidates,
         embedding=(embedding.points * np.sqrt(np.abs(embedding.values) * unit)[:, None]).T,
         eigenvalues=embedding.values,
         unplaced=~reached,
@@ -101,6 +98,17 @@ def _from_geometry(network: NoiseFree, k: int, random: np.random.Generator) -> F
     )
 
 
+def _purest(memberships: Floats, degrees: Floats) -> tuple[Indices, Indices]:
+    """A node for each community, and the runners-up. Of equally pure nodes, the best linked wins."""
+    bonus = np.where(degrees > 0, 1e-9 * degrees / degrees.max(), -1)
+    purities = np.add(memberships.T, bonus, order="C")
+    runners_up, pure_nodes = outermost(purities).ravel(), np.zeros(len(purities), int)
+    for a, row in enumerate(purities):
+        pure_nodes[a] = row.argmax()
+        purities[:, pure_nodes[a]] = -2
+    return pure_nodes, np.flatnonzero(np.bincount(np.append(runners_up, pure_nodes)))
+
+
 def _one_community(graph: Graph) -> tuple[Model, Beliefs]:
     n = len(graph.nodes)
     rates = np.full((1, 1), graph.degrees.mean() / (n - 1))
@@ -118,6 +126,8 @@ def _widened(beliefs: Beliefs, cloud: Cloud) -> Beliefs:
 
 def _sweep_notes(cloud: Cloud, beliefs: Beliefs) -> list[str]:
     notes = []
+    if cloud.lightly_padded:
+        notes.append("Nodes of low degree were given more weight, to bring out a weak community.")
     if cloud.dispersion > HUBS:
         notes.append(
             f"Degrees vary {cloud.dispersion:,.1f} times as much as memberships and chance "

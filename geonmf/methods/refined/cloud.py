@@ -1,6 +1,6 @@
 """The nodes as points near a simplex, with the noise that the graph's sampling gives them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from geonmf.methods.reach import reached_nodes
 from geonmf.methods.spectral import leading_eigenpairs
 from geonmf.networks import Graph
 
+NOISY = 1.15  # the growth of an eigenvector that is 15% noise
 THIRD = 1 / 3
 SAMPLED_PER_COMMUNITY = 800  # nodes that place the corners: more would gain under 1% of the error
 
@@ -27,6 +28,7 @@ class Embedding:
 class Cloud:
     """A sample of the points. Each is x_i = Σ_j A_ij g_j, with noise Σ_j Var(A_ij) g_j g_jᵀ."""
 
+    embedding: Embedding
     rows: Indices
     points: Floats  # x, K × sampled
     terms: Floats  # g, scaled so that sums of g gᵀ over the sample stand for sums over all nodes
@@ -34,6 +36,21 @@ class Cloud:
     dispersion: float  # the points' variance about that plane, over what noise explains
     growth: Floats  # of each eigenvector's noise, from being computed on that noise: 1 to 2
     trust: Floats  # in each: 1 if a third of it is signal, down to 0 for pure noise
+    lightly_padded: bool = False  # with the second, smaller τ
+
+
+def clearest_cloud(graph: Graph, k: int, random: np.random.Generator) -> Cloud:
+    """τ is the mean degree, so that no small clique passes for a community. But that drowns a
+    community of low degrees, so if an eigenvector is noisy a τ of the lowest degrees is tried."""
+    degrees, mean = graph.degrees, graph.degrees.mean()
+    cloud = _sampled(embed(graph, k, random, mean, signed=True), degrees, random)
+    if cloud.growth.max() > NOISY:
+        low = max(np.quantile(degrees[degrees > 0], 0.01), 2 * np.sqrt(mean))
+        if low < mean / 2:
+            second = _sampled(embed(graph, k, random, low, signed=True), degrees, random)
+            if second.growth.sum() < cloud.growth.sum():
+                return replace(second, lightly_padded=True)
+    return cloud
 
 
 def embed(
@@ -48,7 +65,7 @@ def embed(
     return Embedding(values, points, padded, reached)
 
 
-def sampled_cloud(embedding: Embedding, degrees: Floats, random: np.random.Generator) -> Cloud:
+def _sampled(embedding: Embedding, degrees: Floats, random: np.random.Generator) -> Cloud:
     values, rows = embedding.values[:, None], np.flatnonzero(embedding.reached)
     size = min(
         len(rows),
@@ -77,4 +94,4 @@ def sampled_cloud(embedding: Embedding, degrees: Floats, random: np.random.Gener
     scatter = ((level @ points - 1) ** 2).sum()
     dispersion = scatter / max((level * growth) @ noise @ (level * growth), 1e-300)
     terms *= np.sqrt(each) * assumed[:, None]
-    return Cloud(rows, points, terms, level, float(dispersion), growth, trust)
+    return Cloud(embedding, rows, points, terms, level, float(dispersion), growth, trust)

@@ -17,8 +17,8 @@ from geonmf.methods.refined.posterior import Beliefs, Model, balanced, sweep
 from geonmf.methods.simplex import squared_norms, successive_projection
 from geonmf.networks import Graph
 
-GLANCE, PATHS = 3000, 40_000  # paths sampled to count triangles: at first, and if there are many
-MATERIAL = 1.07  # times the model's triangles: fits to graphs that obey it miss by less
+GLANCE, PATHS = 3000, 40_000  # paths sampled to count triangles: in a large graph, a few first
+MATERIAL = 0.1  # a rise in the log-odds that a path closes, below which the model will do
 SIGNIFICANT = 4  # standard errors
 PADDINGS = (1, 4, 16, 64)  # τ over the mean degree: larger ones look past small cliques
 SWEEPS = 6
@@ -38,33 +38,34 @@ def triangle_excess(
     graph: Graph, model: Model, beliefs: Beliefs, random: np.random.Generator
 ) -> float | None:
     """How many times more often than the model says a path i – j – l closes, if clearly more."""
-    closed, expected, error = _closed_paths(graph, model, beliefs, GLANCE, random)
-    if closed < expected + SIGNIFICANT / 2 * error:
-        return None
-    closed, expected, error = _closed_paths(graph, model, beliefs, PATHS, random)
-    clear = closed > max(MATERIAL * expected, expected + SIGNIFICANT * error)
-    return closed / expected if clear else None
+    looks = [(GLANCE, SIGNIFICANT / 2)] if graph.edge_count > PATHS else []
+    for count, errors in [*looks, (PATHS, SIGNIFICANT)]:
+        closed, chances, repeats = _closed_paths(graph, model, beliefs, count, random)
+        excess = closed - chances.sum()
+        variance = 1 + np.sum(chances * np.maximum(1 - chances, 0.25))  # p̂ near 1 is not that sure
+        if excess < max(errors * np.sqrt(repeats * variance), MATERIAL * variance):
+            return None
+    return float(closed / chances.sum())
 
 
 def _closed_paths(
     graph: Graph, model: Model, beliefs: Beliefs, count: int, random: np.random.Generator
-) -> tuple[float, float, float]:
-    """Of `count` random paths: how many are closed, how many should be, and the standard error."""
+) -> tuple[float, Floats, float]:
+    """Of `count` random paths: how many are closed, each one's chance of it, and how often the
+    sample is expected to meet any one triangle that it meets."""
     matrix = graph.adjacency
     entries = np.sort(random.integers(matrix.nnz, size=count, dtype=matrix.indptr.dtype))
     firsts, middles = np.searchsorted(matrix.indptr, entries, "right") - 1, matrix.indices[entries]
     lasts = matrix.indices[random.integers(matrix.indptr[middles], matrix.indptr[middles + 1])]
     firsts, lasts = firsts[firsts != lasts], lasts[firsts != lasts]
     if not len(firsts):
-        return 0, 0, 1
+        return 0, np.zeros(0), 1
     ends = [beliefs.memberships[rows] * beliefs.factors[rows, None] for rows in (firsts, lasts)]
     heaviest = matrix.data.max()
     chances = np.minimum(np.einsum("ia,ia->i", ends[0] @ model.rates, ends[1]) / heaviest, 1)
-    # In a small graph the sample meets the same triangles again and again.
     sizes = np.diff(matrix.indptr).astype(float)
     repeats = 1 + 6 * len(firsts) / np.einsum("i,i", sizes, sizes - 1)
-    error = np.sqrt(repeats * (1 + np.sum(chances * (1 - chances))))
-    return float(matrix[firsts, lasts].sum() / heaviest), float(chances.sum()), float(error)
+    return float(matrix[firsts, lasts].sum() / heaviest), chances, float(repeats)
 
 
 def consensus(graph: Graph, k: int, random: np.random.Generator) -> Consensus:

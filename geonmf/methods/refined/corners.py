@@ -6,7 +6,7 @@ import numpy as np
 
 from geonmf.arrays import Floats, Indices
 from geonmf.methods.refined.blur import likeliest_simplex
-from geonmf.methods.refined.cloud import Cloud, Embedding
+from geonmf.methods.refined.cloud import Cloud
 from geonmf.methods.refined.posterior import RIGID, Beliefs, Model, balanced
 from geonmf.methods.simplex import condition_number, successive_projection
 
@@ -55,10 +55,9 @@ class Frame:
         return noise + FAINTEST_NOISE * (1 + np.abs(noise).max()) * np.eye(len(sizes))
 
 
-def fit_simplex(
-    embedding: Embedding, cloud: Cloud, degrees: Floats, hubs: bool
-) -> tuple[Model, Beliefs]:
+def fit_simplex(cloud: Cloud, degrees: Floats, hubs: bool) -> tuple[Model, Beliefs]:
     """The model, and beliefs to start the sweeps from. With `hubs`, nodes have degree factors."""
+    embedding = cloud.embedding
     values = embedding.values * cloud.trust
     lengths = embedding.padded_degrees[cloud.rows] if hubs else 1
     frame = _frame(outermost_means(cloud.points / lengths), cloud, values, hubs)
