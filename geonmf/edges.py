@@ -61,7 +61,7 @@ def propose_and_thin(
     memberships: Floats, rates: Floats, random: np.random.Generator
 ) -> tuple[Indices, Indices]:
     """Sorted edges i < j, from Poisson proposals at rate cP, each kept so that it has chance P."""
-    n, boost = len(memberships), _boost(rates)
+    boost = _boost(rates)
     totals = memberships.sum(axis=0)
     counts = random.poisson(boost * rates * np.outer(totals, totals) / 2)
     firsts = np.concatenate(_ends(memberships, counts.sum(axis=1), random))

@@ -11,13 +11,14 @@ from geonmf.arrays import Floats
 from geonmf.errors import InputError, real_number, whole_number
 from geonmf.methods import checked_method
 from geonmf.model import MAX_COMMUNITIES, MAX_NODES
+from geonmf.twin import NO_TWIN, read_twin, twin_text
 
 
 @dataclass(frozen=True)
 class Control:
     """`low` and `high` bound what the model allows; `stops` are the values that a slider offers."""
 
-    kind: Literal["whole", "real", "positive", "switch", "method"]
+    kind: Literal["whole", "real", "positive", "switch", "method", "twin"]
     label: str
     help: str
     low: float = 0
@@ -33,6 +34,8 @@ class Control:
             return None
         if self.kind == "method":
             return checked_method(value)
+        if self.kind == "twin":
+            return NO_TWIN if value == NO_TWIN else twin_text(*read_twin(value))
         if self.kind == "switch":
             if value not in (True, False):
                 raise InputError(f"{name} must be true or false, not {repr(value)[:60]}.")
@@ -110,7 +113,8 @@ class Settings:
         0, MAX_NODES, stops=(0, 1, 2, 3, 5, 10, 20, 50))
     seed: int = _row(
         0, "whole", "Seed", "The same seed and settings always give the same graph.", 0, 2**32 - 1)
-    method: str = _row("geonmf", "method", "Method", "How memberships are estimated from the graph.")
+    method: str = _row(
+        "geonmf", "method", "Method", "How memberships are estimated from the graph.")
     rival: str | None = _row(
         None, "method", "Compare with", "A second method, fitted to the same graph.",
         unset="no other method")
@@ -120,6 +124,9 @@ class Settings:
     noise_free: bool = _row(
         False, "switch", "Noise-free",
         "Give the method the edge probabilities P in place of the sampled graph A.")
+    twin: str = _row(
+        NO_TWIN, "twin", "Twin of a fit",
+        "The sizes and B of a fitted model, which the other controls then act upon.")
     # fmt: on
 
     def __post_init__(self) -> None:
@@ -127,25 +134,38 @@ class Settings:
             object.__setattr__(self, name, control.checked(name, getattr(self, name)))
 
     @property
+    def shares(self) -> Floats:
+        """Each community's expected part of all membership: α_k / α₀."""
+        shares = self._shape()[0] * self.imbalance ** (np.arange(self.k) / (self.k - 1))
+        return shares / shares.sum()
+
+    @property
     def alphas(self) -> Floats:
-        """α_k for each community, in a geometric series whose mean is `alpha`."""
-        shares = np.geomspace(1, self.imbalance, self.k)
-        return self.alpha * shares / shares.mean()
+        """α_k for each community. Their mean is `alpha`."""
+        return np.maximum(self.alpha * self.k * self.shares, 1e-300)
 
     @property
     def block(self) -> Floats:
         """B, scaled so that its largest entry is 1."""
-        block = np.full((self.k, self.k), self.cross)
-        np.fill_diagonal(block, np.linspace(self.beta_min, 1, self.k))
-        return block / block.max()
+        base = self._shape()[1]
+        block = base + self.cross
+        np.fill_diagonal(block, base.diagonal() * np.linspace(self.beta_min, 1, self.k))
+        return block / block.max() if block.any() else np.eye(self.k)
+
+    def _shape(self) -> tuple[Floats, Floats]:
+        """Sizes and B before the controls act: even and the identity, but for a twin's."""
+        sizes, block = np.full(self.k, 1 / self.k), np.eye(self.k)
+        if self.twin != NO_TWIN:
+            shares, links = read_twin(self.twin)
+            k = min(self.k, len(shares))
+            sizes[:k], block[:k, :k] = shares[:k], links[:k, :k]
+        return sizes, block
 
     @property
     def mean_degree(self) -> float:
         """The expected number of edges at a node."""
-        shares = np.geomspace(1, self.imbalance, self.k)
-        shares /= shares.sum()
         planted = min(1, self.pure * self.k / self.n)
-        shares = (1 - planted) * shares + planted / self.k
+        shares = (1 - planted) * self.shares + planted / self.k
         return float((self.n - 1) * self.rho * shares @ self.block @ shares)
 
     @property

@@ -1,6 +1,9 @@
 import streamlit as st
 
 from geonmf.teaching.glossary import GLOSSARY
+from geonmf.ui import shell
+
+shell.begin("glossary")
 
 st.subheader("Glossary", anchor=False)
 st.markdown(

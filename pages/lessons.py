@@ -1,8 +1,18 @@
 import streamlit as st
 
 from geonmf.teaching.catalogue import lessons
+from geonmf.ui import shell
 from geonmf.ui.controls import controls_and_body
-from geonmf.ui.lessons import experiment, heading, lesson_list, predict, result, trial_in_link
+from geonmf.ui.teaching.lessons import (
+    experiment,
+    heading,
+    lesson_list,
+    predict,
+    result,
+    trial_in_link,
+)
+
+shell.begin("lessons")
 
 side, body = controls_and_body()
 with side:

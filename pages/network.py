@@ -1,8 +1,11 @@
 import streamlit as st
 
+from geonmf.ui import shell
 from geonmf.ui.controls import controls_and_body
 from geonmf.ui.network import communities, groups, results, source, trust
 from geonmf.ui.progress import Progress
+
+shell.begin("network")
 
 side, body = controls_and_body()
 with body:

@@ -3,7 +3,7 @@ from dataclasses import replace
 import streamlit as st
 
 from geonmf import METHODS, InputError
-from geonmf.ui import address
+from geonmf.ui import address, shell
 from geonmf.ui.compute import run_for
 from geonmf.ui.controls import controls_and_body, simulation_controls
 from geonmf.ui.downloads import simulation_downloads
@@ -11,14 +11,16 @@ from geonmf.ui.panels import PICKING, detail_panels, recovery_panels
 from geonmf.ui.presets import preset_picker
 from geonmf.ui.text import warn
 
+shell.begin("playground", shows_settings=True)
+
 side, body = controls_and_body()
 settings = address.settings()
 
 with body:
+    run = None
     try:
         run = run_for(settings)
     except InputError as error:
-        run = None
         warn(error)
     else:
         if settings.rival is None:

@@ -1,10 +1,10 @@
 import streamlit as st
 
 from geonmf import InputError
-from geonmf.ui import address
+from geonmf.ui import address, shell
 from geonmf.ui.controls import controls_and_body
-from geonmf.ui.study_controls import held_controls, option_controls, range_controls, view_control
-from geonmf.ui.study_panels import (
+from geonmf.ui.study.controls import held_controls, option_controls, range_controls, view_control
+from geonmf.ui.study.panels import (
     download_buttons,
     job_for,
     recipe_panel,
@@ -12,8 +12,10 @@ from geonmf.ui.study_panels import (
     study_panel,
     table_panel,
 )
-from geonmf.ui.study_plan import read_plan, refusal, study_of
+from geonmf.ui.study.plan import read_plan, refusal, study_of
 from geonmf.ui.text import warn
+
+shell.begin("sensitivity", shows_settings=True)
 
 plan = read_plan(address.page_values(), address.settings())
 
@@ -44,7 +46,7 @@ with body:
             job = job_for(study)
             study_panel(plan, job)
             with downloads:
-                download_buttons(job)
+                download_buttons(plan, job)
             table_panel(plan, job)
             with st.expander("Run this study from a shell or from Python"):
                 recipe_panel(study)

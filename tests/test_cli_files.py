@@ -89,3 +89,11 @@ def test_long_work_reports_and_quick_work_does_not(monkeypatch, capsys):
     with progress.step("Long", quiet=False):
         time.sleep(0.3)
     assert capsys.readouterr().err.startswith("Long...")
+
+
+def test_a_report_is_written_beside_the_table_and_never_over_the_input(capsys):
+    assert main(["fit", "g.csv", "-k", "3", "-qo", "out.csv", "--report", "r.html"]) == 0
+    page = Path("r.html").read_text(encoding="utf-8")
+    assert "<h1>g.csv</h1>" in page and "300 nodes" in page and "ICML 2017" in page
+    assert main(["fit", "g.csv", "--report", "g.csv"]) == 1
+    assert ".html" in capsys.readouterr().err

@@ -21,7 +21,7 @@ def membership_bars(view: View) -> Chart:
             "y": view.estimate[rows, slot],
             "marker": {"color": colour(slot), "line": {"width": 0}},
             "hovertext": names,
-            "hovertemplate": f"<b>%{{hovertext}}</b><br>{view.label(slot)}: %{{y:.2f}}<extra></extra>",
+            "hovertemplate": "<b>%{hovertext}</b><br>%{fullData.name}: %{y:.2f}<extra></extra>",
             "meta": {"ids": rows.tolist()},
         }
         for slot in view.slots

@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import breadth_first_order
 
 from geonmf.arrays import Floats, Indices
 from geonmf.charts.chart import Chart, Trace, note, plain
-from geonmf.charts.projection import at, segments
+from geonmf.charts.projection import as_vectors, at, segments
 from geonmf.charts.simplex import marks, node_traces
 from geonmf.charts.view import View, sampled_rows, sampling_remark
 
@@ -31,7 +31,6 @@ def network_chart(view: View, adjacency: csr_array) -> Chart:
     traces += marks(view, rows, points)
     if not isinstance(view.fit.nodes, range):
         traces.append(_names(view, rows[np.argsort(-np.diff(among.indptr), kind="stable")], points))
-    traces = [{**trace, "type": "scatter"} for trace in traces]
     remark = sampling_remark(len(rows), n)
     if shown.size < ends.size:
         remark += f" {shown.shape[1]:,} of {ends.shape[1]:,} edges are drawn."
@@ -43,7 +42,7 @@ def network_chart(view: View, adjacency: csr_array) -> Chart:
         "margin": {"b": 24},
         "annotations": [note(remark or " ")],
     }
-    return Chart(traces, layout, f"A drawing of the network's nodes and edges. {remark}")
+    return Chart(as_vectors(traces), layout, f"A drawing of the network. {remark}")
 
 
 def _names(view: View, by_degree: Indices, points: Floats) -> Trace:
@@ -59,7 +58,7 @@ def _names(view: View, by_degree: Indices, points: Floats) -> Trace:
 
 
 def _sample(view: View, adjacency: csr_array) -> Indices:
-    """Random nodes; or, where those would have few edges among them, the pure nodes' surroundings."""
+    """Random nodes; or, where those would hardly be linked, the pure nodes' surroundings."""
     n = adjacency.shape[0]
     rows = view.drawn(SAMPLE_NODES)
     if adjacency.nnz / n * len(rows) / n >= 3:

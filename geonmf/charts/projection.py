@@ -37,6 +37,11 @@ def at(points: Floats, **style: Any) -> Trace:
     return {"type": kind, "mode": "markers", **dict(zip("xyz", points.T, strict=False)), **style}
 
 
+def as_vectors(traces: list[Trace]) -> list[Trace]:
+    """The same traces, drawn as SVG where they are flat."""
+    return [{**x, "type": "scatter"} if x["type"] == "scattergl" else x for x in traces]
+
+
 def segments(starts: Floats, ends: Floats, **style: Any) -> Trace:
     """One trace of separate straight lines."""
     points = np.stack([starts, ends, np.full(starts.shape, np.nan)], axis=1)
@@ -51,7 +56,8 @@ def outline(corners: Floats) -> Trace:
         starts, ends = [corners[:1], corners - bar], [corners[-1:], corners + bar]
         return segments(np.vstack(starts), np.vstack(ends), **style)
     sides = combinations(range(k), 2) if k <= 4 else pairwise([*range(k), 0])
-    return segments(*corners[np.array(list(sides)).T], **style)
+    first, second = np.array(list(sides)).T
+    return segments(corners[first], corners[second], **style)
 
 
 def frame(
@@ -96,7 +102,7 @@ def frame(
 
 
 def box_extremes(low: Floats, high: Floats, corners: Floats) -> Floats:
-    """The outline of all memberships between `low` and `high`: their farthest, in each direction."""
+    """The outline of the memberships between `low` and `high`: the farthest in each direction."""
     turn = np.linspace(0, 2 * np.pi, 48, endpoint=False) + 0.01
     directions = np.column_stack([np.cos(turn), np.sin(turn), np.sin(7 * turn)])
     order = np.argsort(-directions[:, : corners.shape[1]] @ corners.T, axis=1)

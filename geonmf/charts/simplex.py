@@ -7,11 +7,20 @@ import numpy as np
 from geonmf.arrays import Floats, Indices
 from geonmf.charts.chart import RULE, Chart, Trace, note, plain
 from geonmf.charts.palette import HIGHLIGHT, UNKNOWN, blend, colour
-from geonmf.charts.projection import at, box_extremes, corner_positions, frame, outline, project
+from geonmf.charts.projection import (
+    as_vectors,
+    at,
+    box_extremes,
+    corner_positions,
+    frame,
+    outline,
+    project,
+)
 from geonmf.charts.view import View, sampling_remark
 
 MOST_REGIONS = 5  # picked nodes whose uncertainty is drawn
 LEVEL = 0.9
+FEW_NODES = 400
 
 
 def simplex_chart(view: View, pair: tuple[int, int] | None = None) -> Chart:
@@ -40,6 +49,8 @@ def simplex_chart(view: View, pair: tuple[int, int] | None = None) -> Chart:
         )
         for slot, name in view.legend.items()
     ]
+    if len(rows) <= FEW_NODES:  # WebGL pays only for many points
+        traces = as_vectors(traces)
     layout = frame(corners, labels, colours, points[rows])
     remark = " ".join(filter(None, [remark, sampling_remark(len(rows), len(points))]))
     layout["annotations"].append(note(remark.replace(". ", ".<br>") or " "))
@@ -51,7 +62,7 @@ def simplex_chart(view: View, pair: tuple[int, int] | None = None) -> Chart:
 def node_traces(view: View, rows: Indices, points: Floats) -> list[Trace]:
     """The nodes as dots in their mixtures' colours, with the method's candidates as diamonds."""
     flat = points.shape[1] == 2
-    size = (9 if len(rows) < 400 else 6) * (1 if flat else 0.6)
+    size = (9 if len(rows) <= FEW_NODES else 6) * (1 if flat else 0.6)
     faded = 0.25 if len(view.picked) > MOST_REGIONS else 0.85
     is_candidate = np.isin(rows, view.fit.candidates)
     diamond = {"symbol": "diamond", "line": {"color": RULE, "width": 1 if flat else 0}}
@@ -108,7 +119,7 @@ def _uncertainty(view: View, anchors: Floats, points: Floats) -> list[Trace]:
     """Around each picked node, the memberships that its intervals allow."""
     if not (view.fit.has_intervals and 0 < len(view.picked) <= MOST_REGIONS):
         return []
-    traces = []
+    traces: list[Trace] = []
     bounds = view.fit.intervals(LEVEL, rows=view.picked)
     for row, low, high in zip(view.picked, *bounds, strict=True):
         region = box_extremes(low, high, anchors)

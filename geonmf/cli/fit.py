@@ -5,11 +5,13 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
 import geonmf
+from geonmf.charts.view import View
 from geonmf.cli.progress import say, step
 from geonmf.errors import whole_number
 from geonmf.files.exports import FIT_FORMATS, export_fit
 from geonmf.files.writing import check_outputs, format_of, write_whole
 from geonmf.model import MAX_COMMUNITIES
+from geonmf.report.network import network_report
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -18,6 +20,7 @@ def configure(parser: ArgumentParser) -> None:
     add("-k", type=int, help="how many communities (default: chosen from the graph)")
     endings = f"a file that ends in .{', .'.join(FIT_FORMATS)} (default: CSV on standard output)"
     add("-o", "--output", type=Path, metavar="OUT", help=endings)
+    add("--report", type=Path, metavar="OUT.html", help="also write a report that opens offline")
     add("--method", choices=geonmf.METHODS, default="refined", help="(default: refined)")
     add("--seed", type=int, default=0, help="the same seed gives the same fit (default: 0)")
     add("-q", "--quiet", action="store_true", help="print no notes and no progress")
@@ -35,7 +38,9 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     output, quiet = options.output, options.quiet
     format = format_of(output, FIT_FORMATS) if output else "csv"
-    check_outputs([output] if output else [], [Path(options.file)])
+    if options.report:
+        format_of(options.report, ("html", "htm"))
+    check_outputs(filter(None, (output, options.report)), [Path(options.file)])
     whole_number("seed", options.seed, 0)
     if (k := options.k) is not None:
         whole_number("k", k, 1, MAX_COMMUNITIES)
@@ -63,6 +68,9 @@ def run(options: Namespace) -> None:
             write_whole(output, data)
         else:
             sys.stdout.buffer.write(data)
+        if options.report:
+            report = network_report(Path(options.file).name, graph, View(fit), options.seed)
+            write_whole(options.report, report)
 
     say(f"Read {len(graph.nodes):,} nodes and {graph.edge_count:,} edges.", quiet)
     if options.k is None:

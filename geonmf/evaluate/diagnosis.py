@@ -65,22 +65,24 @@ def diagnose(run: Run) -> str:
 def _broken_assumption(run: Run) -> str:
     """The assumption of the method that these settings break by enough to matter, if any."""
     settings, assumes = run.settings, METHODS[run.settings.method].assumes
-    if "assortative" in assumes and np.linalg.eigvalsh(settings.block)[0] < 0:
+    block, shares = settings.block, settings.shares
+    inside = block.diagonal()
+    if "assortative" in assumes and np.linalg.eigvalsh(block)[0] < 0:
         return (
             "links between communities outweigh those inside, so the signal lies in negative "
             "eigenvalues, which it ignores; lower those links, or try Refined"
         )
-    if "balanced" in assumes and settings.imbalance >= 1.5:
+    if "balanced" in assumes and shares.max() > 1.49 * shares.min():
         return (
             "it takes communities to be of equal size, and here the smallest has the longest "
             "rows; lower Unequal sizes, or try Refined"
         )
-    if "balanced" in assumes and settings.beta_min <= 0.3 and not settings.noise_free:
+    if "balanced" in assumes and inside.min() < 0.31 * inside.max() and not settings.noise_free:
         return (
-            f"its error grows as β_min falls, and at {settings.beta_min:g} noise hides the weak "
+            f"its error grows as β_min falls, and at {inside.min():.2g} noise hides the weak "
             "community's corner; raise β_min, or try Refined"
         )
-    if "diagonal" in assumes and settings.cross >= 0.1:
+    if "diagonal" in assumes and (block - np.diag(inside)).max() > 0.09:
         return (
             "it takes B to be diagonal, so it misses the links between communities; lower them, "
             "or try Refined"

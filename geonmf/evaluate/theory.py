@@ -8,8 +8,7 @@ from geonmf.settings import Settings
 
 def signal_eigenvalues(settings: Settings) -> Floats:
     """The K eigenvalues to expect of P, largest in size first: those of nρ B E[θᵀθ]."""
-    alphas = np.maximum(settings.alphas, 1e-300)
-    shares, total = alphas / alphas.sum(), alphas.sum()
+    shares, total = settings.shares, settings.alpha * settings.k
     moments = (np.diag(shares) + total * np.outer(shares, shares)) / (total + 1)
     values = np.linalg.eigvals(settings.block @ moments).real * settings.n * settings.rho
     return values[np.argsort(-np.abs(values))]

@@ -1,7 +1,5 @@
 """The report of a fit to someone's own network."""
 
-from collections.abc import Mapping
-
 from geonmf.charts.gallery import charts_of
 from geonmf.charts.view import View
 from geonmf.evaluate.members import bridges, purest
@@ -18,14 +16,14 @@ TITLES = {
 NAMED = 5  # nodes listed for each community
 
 
-def network_report(title: str, graph: Graph, view: View, facts: Mapping[str, object]) -> bytes:
-    """An HTML file. `facts` adds what the fit does not know of, such as its seed."""
+def network_report(title: str, graph: Graph, view: View, seed: int = 0) -> bytes:
+    """An HTML file with the charts, the purest and bridging nodes, and how the fit was made."""
     fit = view.fit
 
     def listed(rows: list[int]) -> str:
         return ", ".join(str(fit.nodes[row]) for row in rows)
 
-    known: dict[str, object] = {"Method": method_fact(fit.method), "K": fit.k, **facts}
+    known: dict[str, object] = {"Method": method_fact(fit.method), "K": fit.k, "Seed": seed}
     for slot, rows in zip(view.slots, purest(fit, graph.degrees, NAMED), strict=True):
         known[f"Purest in {view.name(slot)}"] = listed(rows.tolist())
     known["Bridging most"] = listed(bridges(fit, graph.degrees, NAMED).tolist())

@@ -12,6 +12,7 @@ from geonmf.methods import METHODS
 from geonmf.report.document import Frame, document
 from geonmf.run import draw, run
 from geonmf.settings import CONTROLS, Settings
+from geonmf.twin import NO_TWIN
 
 STEPS = (0.03, 0.06, 0.125, 0.25, 0.35, 0.5, 0.7, 1.4, 2, 4)  # the other frames' ρ, as multiples
 MOST_EDGES = 2_000_000  # in a frame that is denser than the one asked for
@@ -33,7 +34,7 @@ def setting_facts(settings: Settings, without: Iterable[str] = ()) -> dict[str, 
     """The settings by their labels, for any report."""
     facts: dict[str, object] = {}
     for name, control in CONTROLS.items():
-        if (value := getattr(settings, name)) is not None and name not in without:
+        if (value := getattr(settings, name)) not in (None, NO_TWIN) and name not in without:
             facts[control.label] = method_fact(value) if control.kind == "method" else value
     return facts
 

@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from geonmf.methods import METHODS
 from geonmf.settings import CONTROLS, Settings
+from geonmf.twin import NO_TWIN
 from geonmf.ui import address
 from geonmf.ui.components import Slider, sliders
 from geonmf.ui.text import warn
@@ -33,11 +34,12 @@ def simulation_controls() -> Settings:
     for problem in address.problems():
         warn(f"In the link: {problem}")
     setting_sliders("main_sliders", settings, MAIN, address.change_settings)
+    setting_widget("twin", settings, address.change_settings)
     more = st.expander("More controls", key="more_controls", on_change="rerun")
     if not more.open:  # each widget costs time in every run of a drag
         return settings
     with more:
-        folded = [name for name in CONTROLS if name not in MAIN]
+        folded = [name for name in CONTROLS if name not in (*MAIN, "twin")]
         for name in folded:
             if not CONTROLS[name].stops:
                 setting_widget(name, settings, address.change_settings)
@@ -65,13 +67,23 @@ def setting_widget(
 ) -> None:
     """The widget of a control that has no slider."""
     control, value = CONTROLS[name], getattr(settings, name)
-    shared = bound(name, value, lambda new: on_change({name: new})) | {"help": control.help}
+    shared = bound(name, value, lambda new: on_change({name: new}))
+    shared["help"] = control.help
     if control.kind == "method":
-        options = [None, *METHODS] if control.unset else list(METHODS)
+        options: list[str | None] = [None, *METHODS] if control.unset else list(METHODS)
         labels = {None: control.unset} | {key: method.label for key, method in METHODS.items()}
         st.selectbox(
-            control.label, options, format_func=labels.get, placeholder=control.unset, **shared
+            control.label,
+            options,
+            format_func=labels.__getitem__,
+            placeholder=control.unset,
+            **shared,
         )
+    elif control.kind == "twin":
+        if value != NO_TWIN:
+            st.button(
+                "Leave the twin", on_click=on_change, args=({name: NO_TWIN},), help=control.help
+            )
     elif control.kind == "switch":
         st.toggle(control.label, **shared)
     else:

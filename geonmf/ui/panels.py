@@ -92,7 +92,7 @@ def simplex_panel(key: str, view: View, picking: Picking, height: int) -> None:
         st.selectbox(
             "View",
             list(labels),
-            format_func=labels.get,
+            format_func=labels.__getitem__,
             label_visibility="collapsed",
             **bound(
                 f"{key}_pair",

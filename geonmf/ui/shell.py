@@ -13,16 +13,20 @@ PAUSE_SECONDS = 0.25  # a drag sends its next value within this time
 _STYLE = f"<style>{glue('page.css')}</style>"
 
 
-def show(page: Any, shows_settings: bool) -> None:
+def begin(page: str, shows_settings: bool = False) -> None:
+    """A page's first line. `shows_settings`: whether the simulation belongs in its URL."""
+    address.arrive(page, shows_settings)
+    st.session_state["afterwards"] = []
+
+
+def show(page: Any) -> None:
     """Run a page that `st.navigation` chose."""
     st.html(_STYLE)
-    address.arrive(page.url_path, shows_settings)
-    st.session_state["afterwards"] = waiting = []
     with st.container():
         page.run()
     address.publish()
     signal_ran()
-    if waiting:
+    if waiting := st.session_state["afterwards"]:
         time.sleep(PAUSE_SECONDS)
     for work in waiting:
         give_way()

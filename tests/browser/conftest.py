@@ -23,7 +23,7 @@ def url(browser):
 
 @pytest.fixture
 def page(browser, url):
-    """A new visitor. The test fails if the page throws, shows an exception or calls another host."""
+    """A new visitor. The test fails if the page throws, shows an exception or calls out."""
     visitor, faults = new_page(browser), []
     local = (url, "blob:", "data:")
     visitor.on("pageerror", faults.append)

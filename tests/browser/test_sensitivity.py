@@ -55,12 +55,15 @@ def test_the_downloads_hold_the_study(page, url, tmp_path):
     chart = finished(page, f"{url}/sensitivity?{SMALL}&measure=purity")
     chart.hover()
     saved = []
-    for name in ("Download the table", "Download the Python", "as SVG", "as PNG"):
+    for name in ("as SVG", "as PNG", "The table", "The Python", "Report"):
+        if name == "The table":
+            page.get_by_role("button", name="Download").first.click()
         with page.expect_download() as download:
             page.get_by_role("button", name=name).first.click()
         saved.append(tmp_path / download.value.suggested_filename)
         download.value.save_as(saved[-1])
-    table, script, svg, png = saved
+    svg, png, table, script, report = saved
+    assert "geonmf sweep --vary" in report.read_text(encoding="utf-8")
     repeated = runpy.run_path(script)["table"]
     assert pd.read_csv(table).error.tolist() == pytest.approx(repeated.error.tolist(), rel=1e-12)
     assert "Purity" in svg.read_text(encoding="utf-8") and png.read_bytes().startswith(b"\x89PNG")

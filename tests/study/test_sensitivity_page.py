@@ -9,7 +9,7 @@ from streamlit.testing.v1 import AppTest
 from geonmf.errors import InputError
 from geonmf.settings import DEFAULTS, Settings
 from geonmf.study.ranges import SLIDING
-from geonmf.ui.study_plan import VIEWS, read_plan, refusal, study_of
+from geonmf.ui.study.plan import VIEWS, read_plan, refusal, study_of
 
 SMALL = {"n": "200", "draws": "1", "detail": "coarse", "measure": "purity"}
 

@@ -12,8 +12,8 @@ from geonmf.study.ranges import SLIDING
 from geonmf.study.runs import Outcome
 from geonmf.study.summary import MEASURES, effects, middles
 from geonmf.study.table import to_table
-from geonmf.ui.study_panels import view_chart
-from geonmf.ui.study_plan import VIEWS, read_plan, study_of
+from geonmf.ui.study.panels import view_chart
+from geonmf.ui.study.plan import VIEWS, read_plan, study_of
 
 FAILED = Outcome(failed=True, failure="No corners.", signal_to_noise=2)
 

@@ -40,7 +40,7 @@ def table():
 
 def test_the_columns_are_those_of_format_version_1(table):
     assert " ".join(table.columns) == (
-        "k rho alpha n beta_min cross imbalance pure fitted_k noise_free seed method "
+        "k rho alpha n beta_min cross imbalance pure fitted_k noise_free twin seed method "
         "error block_error rho_error rank_correlation purity seconds guessing signal_to_noise "
         "failed failure"
     )

@@ -67,7 +67,8 @@ def suggestion(loaded: Loaded, progress: Progress) -> Choice:
 def model_controls(loaded: Loaded, choice: Choice) -> tuple[int, str]:
     """K, with the evidence for the suggested one, and the method."""
     values = address.page_values()
-    stops = range(2, max(2, min(MAX_COMMUNITIES, np.count_nonzero(loaded.graph.degrees) // 2)) + 1)
+    linked = int(np.count_nonzero(loaded.graph.degrees))
+    stops = range(2, max(2, min(MAX_COMMUNITIES, linked // 2)) + 1)
     k = next((stop for stop in stops if str(stop) == values.get("k")), max(2, choice.k))
     method = values["method"] if values.get("method") in METHODS else DEFAULT_METHOD
 

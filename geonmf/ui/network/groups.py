@@ -27,7 +27,7 @@ def group_controls(loaded: Loaded) -> Groups | None:
     chosen = st.selectbox(
         "Known groups",
         list(labels),
-        format_func=labels.get,
+        format_func=labels.__getitem__,
         help="They colour the nodes and score the fit. The method never sees them.",
         **bound("groups", state.get("grouping", NONE), lambda new: state.update(grouping=new)),
     )

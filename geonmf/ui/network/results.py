@@ -130,12 +130,12 @@ def download_panel(loaded: Loaded, view: View) -> None:
         st.markdown("**To show someone**")
         st.caption("One file with the charts, the settings and the citation. It opens offline.")
         report = partial(network_report, loaded.title, graph, replace(view, picked=view.picked[:0]))
-        download("Report (HTML)", "geonmf-report.html", partial(report, {"Seed": 0}))
+        download("Report (HTML)", "geonmf-report.html", report)
     for column, title, caption, formats in (
         (
             middle,
             "Memberships",
-            "A row for each node, with 90% intervals from Refined.",
+            "A row for each node; Refined adds 90% intervals.",
             ("CSV", "xlsx"),
         ),
         (right, "The graph", "With the memberships on its nodes, for Gephi.", ("GraphML", "GEXF")),

@@ -19,9 +19,9 @@ from geonmf.ui.controls import bound
 from geonmf.ui.progress import Progress
 from geonmf.ui.text import escaped, warn
 
-LARGE_BYTES = 2_000_000
 PASTE_CHARACTERS = 2_000_000
 ENCODINGS = ("utf-8", "utf-16", "windows-1252")
+FIRST_ROW = {"worked out": None, "names the columns": True, "is an edge": False}
 
 
 @dataclass(frozen=True)
@@ -105,11 +105,12 @@ def _example_picker(loaded: Loaded) -> None:
         index=None,
         format_func=lambda name: EXAMPLES[name].title,
         placeholder="Choose an example",
+        required=True,
         label_visibility="collapsed",
         **bound(
             "example",
             loaded.example,
-            lambda name: name and address.change_page_values({"example": name, "k": None}),
+            lambda name: address.change_page_values({"example": name, "k": None}),
         ),
     )
 
@@ -121,31 +122,34 @@ def _upload(desk: _Desk, progress: Progress) -> None:
         help="An edge list (CSV, TSV, text, xlsx, gzip), an adjacency table, GML, GraphML, GEXF, "
         "Pajek, Matrix Market, node-link JSON, .npz or .mat. It stays in this session's memory.",
     )
-    options = st.container()
-    if file is None:
-        return
-    with options.popover("Sheet and encoding", width="stretch"):
-        part = st.text_input("Sheet or matrix", placeholder="worked out") or None
-        encoding = st.selectbox("Encoding of text", ENCODINGS)
-    if (offered := (file.file_id, part, encoding)) != desk.offered:
-        _offer(desk, offered, file.name, file.getvalue(), progress, part=part, encoding=encoding)
+    if file:
+        _offer(desk, file.file_id, file.name, file.getvalue(), progress)
 
 
 def _paste(desk: _Desk, progress: Progress) -> None:
     with st.form("paste", border=False):
         hint = "Ann,Ben\nBen,Cleo\nCleo,Ann"
         text = st.text_area("An edge on each line", placeholder=hint, max_chars=PASTE_CHARACTERS)
-        if st.form_submit_button("Read", width="stretch"):
-            _offer(desk, None, "Pasted edges", text.encode(errors="replace"), progress)
+        if submitted := st.form_submit_button("Read", width="stretch"):
+            desk.offered = None
+    if text or submitted:
+        _offer(desk, text, "Pasted edges", text.encode(errors="replace"), progress)
 
 
-def _offer(
-    desk: _Desk, offered: object, title: str, data: bytes, progress: Progress, **options: Any
-) -> None:
+def _offer(desk: _Desk, identity: str, title: str, data: bytes, progress: Progress) -> None:
+    """Read the data unless that has been tried, with the choices that a refusal can ask for."""
+    with st.popover("If it is not read…", width="stretch"):
+        first_row = st.selectbox("The first row", list(FIRST_ROW))
+        weighted = not st.toggle("Ignore weights")
+        part = st.text_input("Sheet or matrix", placeholder="worked out") or None
+        encoding = st.selectbox("Encoding of text", ENCODINGS)
+    reading = Reading(header=FIRST_ROW[first_row], weighted=weighted)
+    if (offered := (identity, reading, part, encoding)) == desk.offered:
+        return
     try:
-        with progress.step(f"Reading {title}", 0.1, len(data) > LARGE_BYTES):
-            content = parse_file(data, name=title, limits=APP_LIMITS, **options)
-            loaded = _load(title, content, Reading())
+        with progress.step(f"Reading {title}", 0.1, large=True):  # a small file can unpack large
+            content = parse_file(data, name=title, part=part, encoding=encoding, limits=APP_LIMITS)
+            loaded = _load(title, content, reading)
     except InputError as error:
         desk.offered, desk.problem = offered, f"{title} was not read. {error}"
     else:

@@ -16,7 +16,8 @@ from geonmf.ui import address
 from geonmf.ui.components import Slider, sliders
 from geonmf.ui.compute import in_turn, is_large, remembered, run_for, sample_for
 from geonmf.ui.controls import bound, setting_sliders
-from geonmf.ui.exhibits import (
+from geonmf.ui.panels import PICKING, verdict_panel
+from geonmf.ui.teaching.exhibits import (
     from_link,
     knob_value,
     knob_widget,
@@ -24,7 +25,6 @@ from geonmf.ui.exhibits import (
     show_readings,
     to_link,
 )
-from geonmf.ui.panels import PICKING, verdict_panel
 from geonmf.ui.text import figure, warn
 
 NUMBER = Knob("step", "Step", "", tuple(range(1, len(STEPS) + 1)), 1)

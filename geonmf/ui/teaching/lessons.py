@@ -13,7 +13,8 @@ from geonmf.teaching.lesson import Lesson, Trial
 from geonmf.ui import address
 from geonmf.ui.compute import remembered
 from geonmf.ui.controls import bound
-from geonmf.ui.exhibits import (
+from geonmf.ui.shell import afterwards, give_way
+from geonmf.ui.teaching.exhibits import (
     from_link,
     knob_value,
     knob_widget,
@@ -21,7 +22,6 @@ from geonmf.ui.exhibits import (
     show_readings,
     to_link,
 )
-from geonmf.ui.shell import afterwards, give_way
 
 BATCH_SECONDS = 0.4  # of measuring, between two drawings of a chart that is filling in
 

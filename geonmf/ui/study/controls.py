@@ -13,7 +13,7 @@ from geonmf.study.summary import MEASURES, method_label
 from geonmf.ui import address
 from geonmf.ui.components import Slider, sliders
 from geonmf.ui.controls import bound, setting_sliders, setting_widget
-from geonmf.ui.study_plan import DETAILS, DRAWS, VIEWS, Plan, rivals
+from geonmf.ui.study.plan import DETAILS, DRAWS, VIEWS, Plan, rivals
 
 
 def view_control(plan: Plan) -> None:

@@ -11,6 +11,7 @@ from geonmf.charts.study_curves import curve_chart
 from geonmf.charts.study_phases import phase_chart
 from geonmf.charts.study_ranking import ranking_chart
 from geonmf.methods import METHODS
+from geonmf.report.study import study_report
 from geonmf.study.cost import in_words
 from geonmf.study.design import FLOOR, Study, settings_of
 from geonmf.study.job import Job
@@ -21,8 +22,9 @@ from geonmf.study.table import to_csv, to_table
 from geonmf.study.workers import Workers
 from geonmf.threads import core_count
 from geonmf.ui.components import chart
+from geonmf.ui.downloads import download
 from geonmf.ui.opening import follow, open_in_playground
-from geonmf.ui.study_plan import Plan
+from geonmf.ui.study.plan import Plan
 from geonmf.ui.text import escaped, warn
 
 MAX_WORKERS = 4  # each may hold the largest graph that the app allows
@@ -151,17 +153,22 @@ def recipe_panel(study: Study) -> None:
     st.code(as_python(study), wrap_lines=True)
 
 
-def download_buttons(job: Job) -> None:
+def download_buttons(plan: Plan, job: Job) -> None:
     study = job.study
-    st.download_button(
-        "Download the table",
-        lambda: to_csv(study, job.results),
-        "study.csv",
-        "text/csv",
-        on_click="ignore",
-        help="CSV, with a row for each run so far. The chart's own buttons save it as SVG or PNG.",
-    )
-    st.download_button("Download the Python", as_python(study), "study.py", on_click="ignore")
+
+    def report() -> bytes:
+        table = to_table(study, job.results)
+        notes = [
+            f"Made from {job.done:,} of {study.size:,} runs.",
+            *filter(None, [failures(table)]),
+        ]
+        return study_report(study, view_chart(plan, table), view_caption(plan), notes)
+
+    with st.popover("Download"):
+        download("The table (CSV)", "study.csv", lambda: to_csv(study, job.results).encode())
+        download("The Python that repeats it", "study.py", as_python(study).encode)
+        download("Report (HTML)", "geonmf-study.html", report)
+        st.caption("The chart has its own SVG and PNG buttons, at its top right.")
 
 
 def table_panel(plan: Plan, job: Job) -> None:

@@ -1,0 +1,36 @@
+"""The error to expect if a fitted model were true, measured on graphs simulated from it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from geonmf.methods.simplex import squared_norms
+from geonmf.networks import Graph
+from geonmf.result import Fit
+from geonmf.settings import Settings
+from geonmf.twin import twin_text
+
+MOST_NODES = 20_000  # the error depends on a node's edges, hardly on how many nodes there are
+MOST_EDGES = 1_000_000
+
+
+def twin_settings(fit: Fit, graph: Graph) -> Settings:
+    """A simulation with the fit's K, sizes, overlap and B, and the graph's mean degree."""
+    placed = fit.memberships[~fit.unplaced]
+    shares = np.maximum(placed.mean(axis=0), 1e-6)
+    if fit.alpha is None:  # E‖θ‖² = (1 + α₀‖m‖²) / (1 + α₀) under a Dirichlet with mean m
+        length = squared_norms(placed).mean()
+        total = (1 - length) / max(length - shares @ shares, 1e-9)
+    else:
+        total = fit.alpha.sum()
+    degree = np.diff(graph.adjacency.indptr)[~fit.unplaced].mean()
+    n = max(fit.k, min(len(placed), MOST_NODES, int(2 * MOST_EDGES / degree)))
+    settings = Settings(
+        k=fit.k,
+        n=n,
+        rho=1,
+        alpha=float(f"{np.clip(total / fit.k, 1e-3, 1e3):.3g}"),
+        method=fit.method,
+        twin=twin_text(shares, fit.block),
+    )
+    return replace(settings, rho=float(f"{min(1, degree / settings.mean_degree):.3g}"))

@@ -1,0 +1,1 @@
+"""The panels of the pages "Step by step" and "Lessons"."""
