@@ -8,6 +8,7 @@ import streamlit as st
 
 from geonmf.ui import address
 from geonmf.ui.components import glue, signal_ran
+from geonmf.ui.warming import page_drawn
 
 PAUSE_SECONDS = 0.25  # a drag sends its next value within this time
 _STYLE = f"<style>{glue('page.css')}</style>"
@@ -26,6 +27,7 @@ def show(page: Any) -> None:
         page.run()
     address.publish()
     signal_ran()
+    page_drawn.set()
     if waiting := st.session_state["afterwards"]:
         time.sleep(PAUSE_SECONDS)
     for work in waiting:
