@@ -8,6 +8,7 @@ from geonmf.errors import whole_number
 
 SHARING = """\
 Sharing with everyone who can reach this computer, at http://{host}:{port}
+(or with its IP address in place of the name).
 There is no password and no encryption. Visitors can use this computer's processors and memory
 within the app's limits, and their uploads cross the network as they are. They cannot see your
 files or each other's work. Press Ctrl+C to stop."""
@@ -43,7 +44,6 @@ def streamlit_flags(options: argparse.Namespace) -> list[str]:
     if port is not None:
         flags.append(f"--server.port={whole_number('--port', port, 1, 65535)}")
     if options.share:
-        # Told the address to print, Streamlit does not ask an outside service for it.
         host = socket.gethostname()
         flags += ["--server.address=0.0.0.0", f"--browser.serverAddress={host}"]
         print(SHARING.format(host=host, port=port), flush=True)

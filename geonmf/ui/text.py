@@ -4,6 +4,7 @@ import re
 
 import streamlit as st
 
+JOINER = "\u2060"
 _STARTS = re.compile(r":(?=\S)|@|www|[-<>~](?=[-=>])", re.IGNORECASE)
 
 
@@ -13,7 +14,7 @@ def escaped(text: object) -> str:
     Streamlit finds links, emoji and arrows after it has undone escapes, so an invisible word joiner
     also breaks up whatever would start one.
     """
-    inert = _STARTS.sub("\\g<0>\u2060", " ".join(str(text).split()))
+    inert = _STARTS.sub(rf"\g<0>{JOINER}", " ".join(str(text).split()))
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", inert)
 
 

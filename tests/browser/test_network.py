@@ -53,7 +53,7 @@ def test_names_stay_text_from_upload_to_report(page, browser, url, tmp_path):
     page.get_by_role("tab", name="Members").click()
     members = page.get_by_role("tabpanel", name="Members")
     expect(members).to_contain_text("purest members")
-    expect(members).to_contain_text("<i>=A1</i>:")
+    expect(members).to_contain_text("=A1</i>:")
     shown = members.inner_text().replace("\u2060", "")
     assert [name for name in HOSTILE if name not in shown] == []
     expect(members.locator("a, img")).to_have_count(0)

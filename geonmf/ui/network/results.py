@@ -22,7 +22,7 @@ from geonmf.ui.network.communities import column_names
 from geonmf.ui.network.source import Loaded
 from geonmf.ui.panels import simplex_panel
 from geonmf.ui.picking import Picking
-from geonmf.ui.text import escaped
+from geonmf.ui.text import JOINER, escaped
 
 PICKING = Picking("network")
 LISTED = 8
@@ -40,7 +40,7 @@ def search_panel(loaded: Loaded, view: View) -> None:
     """A search by name, and the picked nodes' memberships with their intervals."""
 
     def search() -> None:
-        text = st.session_state["node_search"].strip()
+        text = st.session_state["node_search"].replace(JOINER, "").strip()
         found = find_nodes(view.fit, text, MOST_FOUND).tolist() if text else []
         loaded.state["not found"] = "" if found else text
         PICKING.pick(found)

@@ -1,0 +1,145 @@
+"""Times the app in Chromium: from the command to a chart, and from each control to its repaint.
+
+With --reference FOLDER, the page in FOLDER/speed/naive_page.py is timed in the same run.
+"""
+
+import argparse
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from servers import chromium, new_page, plot, serve, slider
+
+import geonmf
+from geonmf.files.exports import export_sample
+from geonmf.teaching.catalogue import lessons
+
+STREAMLIT = (sys.executable, "-m", "streamlit", "run")
+PAGES = [
+    *(f"?k={k}" for k in (2, 4, 8, 12)),
+    *(f"?method={method}" for method in list(geonmf.METHODS)[1:]),
+    "?rival=refined",
+    "?n=200",
+    "?rho=0.01",
+    "?rho=0.7",
+    "?n=100000&rho=0.002",
+    *(f"steps?step={step}" for step in range(1, 9)),
+    *(f"lessons?lesson={name}" for name in lessons()),
+    "sensitivity",
+    "network",
+]
+# Times from a key press to the frames that follow a change of any chart, until all is still.
+WATCH = """() => { window.repaints = new Promise(done => {
+  const state = () => [...document.querySelectorAll(".js-plotly-plot")].map(plot => plot._fullData);
+  let before = state(), start, changed = false;
+  const times = [];
+  addEventListener("keydown", event => start = event.timeStamp, {capture: true, once: true});
+  requestAnimationFrame(function look() {
+    const now = state(), elapsed = performance.now() - start;
+    if (changed) times.push(elapsed);
+    changed = now.length !== before.length || now.some((data, place) => data !== before[place]);
+    before = now;
+    const still = !changed && elapsed - times.at(-1) > 500;
+    if (still || elapsed > 6000) done(times); else requestAnimationFrame(look);
+  });
+}) }"""
+
+
+def repaint(page, control, presses=4):
+    """Median milliseconds to the first and to the last repaint, or None if no chart changes."""
+    room = control.evaluate("input => input.max - input.value")
+    behind = control.evaluate("input => input.value - input.min")
+    key, times = "ArrowRight" if room >= min(presses, behind) else "ArrowLeft", []
+    control.focus()
+    for _ in range(int(min(presses, max(room, behind))) if room % 1 == 0 else presses):
+        page.evaluate(WATCH)
+        page.keyboard.press(key)
+        times += filter(None, [page.evaluate("repaints")])
+    return times and [statistics.median(each[end] for each in times) for end in (0, -1)]
+
+
+def opened(browser, address):
+    page = new_page(browser)
+    page.goto(address)
+    page.locator(".js-plotly-plot .main-svg").first.wait_for(timeout=60_000)
+    return page
+
+
+def first_chart(browser, command):
+    times = []
+    for _ in range(5):
+        started = time.perf_counter()
+        with serve(command) as (url, _):
+            page = opened(browser, url)
+            times.append(time.perf_counter() - started)
+            page.context.close()
+    return statistics.median(times)
+
+
+def controls(browser, url):
+    """The ρ slider of each Playground, the other sliders of the first, and one on other pages."""
+    print("| page | control | first repaint | last repaint | against ρ |\n|---|---|---|---|---|")
+    base = None
+    for address in ["", *PAGES]:
+        page = opened(browser, f"{url}/{address}")
+        page.wait_for_timeout(3000)
+        chosen = [slider(page, "ρ" if address.startswith("?") else "")]
+        if not address:
+            page.get_by_text("More controls").click()
+            labels = ["ρ", "α", "n", "K", "β", "Links", "Unequal", "Planted", "Fitted"]
+            chosen = [slider(page, label) for label in labels]
+        for control in chosen:
+            if not address:
+                page.wait_for_timeout(1000)
+            if control.count() and (times := repaint(page, control, 4 if address else 3)):
+                base = base or times[1]
+                cells = f"{times[0]:.0f} ms | {times[1]:.0f} ms | {times[1] / base:.1f} ×"
+                print(
+                    f"| /{address} | {control.get_attribute('aria-label')} | {cells} |", flush=True
+                )
+            if not address:  # each slider starts from the defaults
+                page.goto(f"{url}/")
+                plot(page, "main-simplex")
+                page.get_by_text("More controls").click()
+        page.context.close()
+
+
+def upload(browser, url):
+    sample = geonmf.simulate(60_000, 5, 8.67 * 5 / 60_000, 0.05)
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "edges.csv")).write_bytes(export_sample("csv", sample))
+        page = opened(browser, f"{url}/network")
+        page.get_by_text("Upload", exact=True).click()
+        page.locator("input[type=file]").wait_for(state="attached")
+        started = time.perf_counter()
+        page.locator("input[type=file]").set_input_files(path)
+        plot(page, "own-simplex").get_by_text("of the 60,000 nodes").wait_for(timeout=120_000)
+        print(f"\nupload to picture, {sample}: {time.perf_counter() - started:.1f} s")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--reference", type=Path)
+    reference = parser.parse_args().reference
+    scripts = {"app": "app.py"}
+    if reference:
+        scripts["naive page"] = str(reference.resolve() / "speed" / "naive_page.py")
+    with chromium() as browser:
+        for name, script in scripts.items():
+            print(
+                f"{name}: command to first chart {first_chart(browser, (*STREAMLIT, script)):.2f} s"
+            )
+            with serve((*STREAMLIT, script)) as (url, _):
+                page = opened(browser, url)
+                page.wait_for_timeout(3000)
+                print(f"{name}: ρ to repaint {repaint(page, slider(page, 'ρ'), 7)[1]:.0f} ms\n")
+                page.context.close()
+        with serve() as (url, _):
+            controls(browser, url)
+            upload(browser, url)
+
+
+if __name__ == "__main__":
+    main()
