@@ -13,20 +13,18 @@ import reference
 
 import geonmf
 
-LEVELS = (0.5, 0.9)
+LEVEL = 0.9
 TOLERANCE = 0.001  # a small α puts many true values at 1e-20, which no interval needs to resolve
 
 
 def measure(sample, seed):
-    """The coverage at each level, then the mean width at the last."""
+    """The share of true values that their intervals hold, and the mean width."""
     truth = sample.memberships
     fit = geonmf.fit(sample, truth.shape[1], seed=seed)
     fit = fit.reordered(geonmf.match_columns(fit.memberships, truth))
-    intervals = [fit.intervals(level) for level in LEVELS]
-    held = [
-        np.mean((low - TOLERANCE <= truth) & (truth <= high + TOLERANCE)) for low, high in intervals
-    ]
-    return *held, np.diff(intervals[-1], axis=0).mean()
+    low, high = fit.intervals(LEVEL)
+    held = (low - TOLERANCE <= truth) & (truth <= high + TOLERANCE)
+    return held.mean(), (high - low).mean()
 
 
 def main():
@@ -40,13 +38,11 @@ def main():
     if not found:
         print(f"Skipped: no regimes.csv in {options.folder}.")
         return
-    print(
-        "| regime | 50% interval holds | 90% interval holds | its mean width |\n|---|---|---|---|"
-    )
+    print("| regime | true values held | mean width |\n|---|---|---|")
     for regime in reference.regimes(found[0]):
         rows = [measure(reference.draw(regime, seed), seed) for seed in range(options.draws)]
-        half, most, width = np.mean(rows, axis=0)
-        print(f"| {regime.regime} | {half:.0%} | {most:.1%} | {width:.3f} |", flush=True)
+        held, width = np.mean(rows, axis=0)
+        print(f"| {regime.regime} | {held:.1%} | {width:.3f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -21,12 +21,18 @@ from geonmf.methods.spectral import leading_eigenpairs
 from geonmf.networks import Graph, Network, NoiseFree
 from geonmf.result import Fit
 
+MOST_COMMUNITIES = 100  # a sweep costs K³ a node
 HUBS = 1.5  # the cloud's dispersion, which is 1 under the MMSB, past which nodes get degree factors
 
 
 def estimate(network: Network, k: int, random: np.random.Generator) -> Fit:
     if isinstance(network, NoiseFree):
         return _from_geometry(network, k, random)
+    if k > MOST_COMMUNITIES:
+        raise FitError(
+            f"k={k} is too large for refined, which fits up to {MOST_COMMUNITIES} communities. "
+            "The method geonmf fits more."
+        )
     evidence = as_evidence(network)
     graph, degrees, unit = evidence.graph, evidence.graph.degrees, evidence.unit
     cloud = clearest_cloud(graph, k, random)
@@ -99,7 +105,7 @@ def _from_geometry(network: NoiseFree, k: int, random: np.random.Generator) -> F
 
 
 def _purest(memberships: Floats, degrees: Floats) -> tuple[Indices, Indices]:
-    """A node for each community, and the runners-up. Of equally pure nodes, the best linked wins."""
+    """A node for each community, and the runners-up. Among equals, the best linked wins."""
     bonus = np.where(degrees > 0, 1e-9 * degrees / degrees.max(), -1)
     purities = np.add(memberships.T, bonus, order="C")
     runners_up, pure_nodes = outermost(purities).ravel(), np.zeros(len(purities), int)

@@ -16,7 +16,7 @@ from geonmf.arrays import Floats
 ALPHA_RANGE = (0.005, 20.0)
 FARTHEST_MOVE = 0.45  # of a face in one search, as a fraction of the simplex
 MAX_EVALUATIONS = 40
-STIFFNESS = 100.0  # of the penalty on negative entries of B
+STIFFNESS = 10.0  # of the penalty on negative entries of B
 FAINT_LINKS = 0.05  # B's entries off the diagonal have the prior density 1 / (B_ab + this)
 ALPHA_SPREAD = 1.5  # log α_a has a normal prior with this deviation, about log(1/K)
 
