@@ -83,6 +83,6 @@ def _positions(adjacency: csr_array, memberships: Floats) -> Floats:
     graph = nx.empty_graph(n)
     graph.add_edges_from(np.transpose(triu(adjacency).nonzero()).tolist())
     placed = nx.spring_layout(
-        graph, k=2.5 / n**0.5, pos=dict(enumerate(start)), iterations=20, method="force", seed=0
+        graph, k=2.5 / n**0.5, pos=dict(enumerate(start)), iterations=20, seed=0
     )
     return np.array([placed[node] for node in range(n)])
