@@ -144,6 +144,14 @@ def test_a_bipartite_graph_is_split_into_its_sides():
     assert recovery_error(fit.memberships, sides) < 0.05 and fit.block.trace() < 0.05
 
 
+@pytest.mark.parametrize("build", [nx.caveman_graph, nx.ring_of_cliques])
+@pytest.mark.parametrize(("count", "size"), [(2, 3), (3, 4), (8, 5), (5, 10)])
+def test_a_few_small_cliques_are_told_apart(build, count, size):
+    fit = geonmf.fit(nx.to_scipy_sparse_array(build(count, size), range(count * size)), count)
+    found = np.eye(count)[fit.memberships.argmax(axis=1)]
+    assert recovery_error(found, np.eye(count).repeat(size, axis=0)) == 0
+
+
 def test_nodes_out_of_reach_get_the_average_and_a_wide_interval():
     sample = drawn("plain")
     graph = block_diag([np.zeros((2, 2)), sample.adjacency, 1 - np.eye(12)])

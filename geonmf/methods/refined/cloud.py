@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.sparse import diags_array
 
 from geonmf.arrays import Floats, Indices, Mask
 from geonmf.methods.reach import reached_nodes
@@ -10,6 +11,7 @@ from geonmf.methods.spectral import leading_eigenpairs
 from geonmf.networks import Graph
 
 NOISY = 1.15  # the growth of an eigenvector that is 15% noise
+SMALL = 1000  # nodes, above which the diagonal is too little of the matrix to matter
 THIRD = 1 / 3
 SAMPLED_PER_COMMUNITY = 800  # nodes that place the corners: more would gain under 1% of the error
 
@@ -59,7 +61,10 @@ def embed(
     """τ is `padding`. If `signed`, large negative eigenvalues count too."""
     padded = graph.degrees + padding
     scale = padded**-0.5
-    values, vectors = leading_eigenpairs(graph, k, random, by_magnitude=signed, scale=scale)
+    filled, n = graph, len(padded)
+    if signed and n <= SMALL:  # an empty diagonal would favour negative eigenvalues
+        filled = replace(graph, adjacency=graph.adjacency + diags_array(graph.degrees / (n - 1)))
+    values, vectors = leading_eigenpairs(filled, k, random, by_magnitude=signed, scale=scale)
     reached = reached_nodes(graph, vectors)
     points = np.multiply(vectors.T, reached / scale, order="C")
     return Embedding(values, points, padded, reached)
@@ -77,14 +82,17 @@ def _sampled(embedding: Embedding, degrees: Floats, random: np.random.Generator)
     points = embedding.points.take(rows, axis=1)
     terms = points / (embedding.padded_degrees[rows] * values)
     gram = points @ points.T
-    squares = each * np.einsum("ai,ai->i", gram @ (values * points), values * points)  # Σ_j P_ij²
-    noise = (terms * np.maximum(degrees[rows] - squares, degrees[rows] / 10)) @ terms.T
 
     # An eigenvector leans towards the noise that it was computed from. In units of that noise, a
     # signal t shows as the eigenvalue t + 1/t, and the noise in the vector grows by 1 + 1/t².
-    strengths = np.diag(gram) / np.maximum(np.diag(noise), 1e-300)
     edge = 4 - 2 / max(degrees[rows].mean(), 1)  # t = 1; sparse noise falls short of its limit, 4
-    growth = 2 / (1 + np.sqrt(1 - edge / np.maximum(strengths, edge)))
+    growth = np.ones(len(values))
+    for _ in range(2):  # Var(A_ij) = P_ij − P_ij² depends in turn on how much is signal
+        signal = values * (2 - growth[:, None]) * points
+        variances = degrees[rows] - each * np.einsum("ai,ai->i", gram @ signal, signal)
+        noise = (terms * np.maximum(variances, degrees[rows] / 10)) @ terms.T
+        strengths = np.diag(gram) / np.maximum(np.diag(noise), 1e-300)
+        growth = 2 / (1 + np.sqrt(1 - edge / np.maximum(strengths, edge)))
     trust = np.minimum((2 - growth) / THIRD, 1)  # the signal's share of the vector is 1 − 1/t²
     trust[embedding.values.argmax()] = 1  # a graph's mean degree is never noise
 

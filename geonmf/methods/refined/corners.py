@@ -77,7 +77,8 @@ def fit_simplex(cloud: Cloud, degrees: Floats, hubs: bool) -> tuple[Model, Belie
     points, factors = frame.flattened(embedding.points)
     blur = alpha * np.einsum("aaa->a", frame.face_noise(alpha))
     memberships = _clipped(points + np.sqrt(points**2 + 4 * blur[:, None] / factors))
-    sizes = alpha / alpha.sum()
+    sizes = np.maximum(points @ embedding.reached, 1)  # unbiased, as nothing is clipped yet
+    sizes /= sizes.sum()
     memberships[:, ~embedding.reached] = sizes[:, None]
     for _ in range(3):
         memberships *= (sizes / memberships.mean(axis=1))[:, None]
@@ -87,6 +88,8 @@ def fit_simplex(cloud: Cloud, degrees: Floats, hubs: bool) -> tuple[Model, Belie
     pure_degrees = frame.corners.T @ (values * embedding.points.sum(axis=1))
     pure_degrees = np.maximum(pure_degrees, degrees.mean() / 1000)
     rates = balanced(frame.rates, totals, pure_degrees * degrees.sum() / (pure_degrees @ totals))
+    if not hubs:  # no node links to itself; degree factors make up for that on their own
+        rates /= max(1 - np.vdot(rates @ memberships, memberships) / degrees.sum(), 0.5)
     model = Model(rates, alpha, 1 / frame.factor_variance)
     return model, Beliefs(memberships.T, factors, np.zeros(memberships.T.shape))
 
