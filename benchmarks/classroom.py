@@ -69,7 +69,7 @@ class Visitor:
                 self.sliders = component.id
             elif component.component_name == "geonmf_ran":
                 self.ran.set()
-            elif b'"lazy": true' in component.bytes[-200:]:  # below the fold
+            elif b'"lazy": true' in component.bytes[:200]:  # below the fold
                 self.states[component.id] = {"visible": False}
 
 

@@ -4,7 +4,7 @@ import streamlit as st
 
 from geonmf import METHODS, InputError
 from geonmf.ui import address, shell
-from geonmf.ui.compute import run_for
+from geonmf.ui.compute import check_size
 from geonmf.ui.controls import controls_and_body, simulation_controls
 from geonmf.ui.downloads import simulation_downloads
 from geonmf.ui.panels import PICKING, detail_panels, recovery_panels
@@ -19,18 +19,20 @@ settings = address.settings()
 with body:
     run = None
     try:
-        run = run_for(settings)
+        check_size(settings)
     except InputError as error:
         warn(error)
     else:
         if settings.rival is None:
-            recovery_panels(run)
+            run = recovery_panels(settings)
         else:
-            runs = {"main": run, "rival": run_for(replace(settings, method=settings.rival))}
-            for column, (name, each) in zip(st.columns(2), runs.items(), strict=True):
+            methods = {"main": settings.method, "rival": settings.rival}
+            for column, (name, method) in zip(st.columns(2), methods.items(), strict=True):
                 with column:
-                    st.subheader(METHODS[each.settings.method].label, anchor=False)
-                    recovery_panels(each, name, side_by_side=False)
+                    st.subheader(METHODS[method].label, anchor=False)
+                    shown = recovery_panels(replace(settings, method=method), name)
+                    run = run or shown
+        assert run
         detail_panels(run)
 
 with side:  # after the charts, so that those reach the browser first

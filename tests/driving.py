@@ -52,7 +52,7 @@ def new_page(browser, width=1440, height=900, **options):
 
 def plot(page, key):
     """The chart with this key, once it is drawn."""
-    found = page.locator(f".st-key-{key} .js-plotly-plot")
+    found = page.locator(f"[data-chart={key}] .js-plotly-plot")
     found.locator(".main-svg").first.wait_for(timeout=60_000)
     return found
 

@@ -3,7 +3,7 @@
 from geonmf.settings import Settings
 from geonmf.study.design import FLOOR, Study
 
-SLOWER = {"geonmf": 1, "refined": 15}  # against GeoNMF
+SLOWER = {"geonmf": 1, "refined": 4}  # against GeoNMF
 OTHERS = 2
 
 

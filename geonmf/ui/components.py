@@ -10,11 +10,13 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from importlib.resources import files
 from time import monotonic_ns
-from typing import Any
+from typing import Any, TypeAlias
 
 import streamlit as st
 
 from geonmf.charts.chart import DRAW_SCRIPT, Chart
+
+OnPick: TypeAlias = Callable[[list[Any]], None]
 
 PLOTLY_URL = f"plotly-{version('plotly')}.min.js"
 
@@ -25,9 +27,10 @@ def glue(name: str) -> str:
 
 _chart = st.components.v2.component(
     "geonmf_chart",
-    html='<div class="chart"><div></div><menu>'
-    '<button value="svg" aria-label="Save the chart as SVG">SVG</button> '
-    '<button value="png" aria-label="Save the chart as PNG">PNG</button></menu></div>',
+    html='<div class="charts"><template><figure><figcaption><b></b><span></span></figcaption>'
+    '<div></div><menu><button value="svg" aria-label="Save the chart as SVG">SVG</button> '
+    '<button value="png" aria-label="Save the chart as PNG">PNG</button></menu><small></small>'
+    "</figure></template></div>",
     js=f"const PLOTLY_URL = {json.dumps(PLOTLY_URL)};\n"
     + DRAW_SCRIPT.read_text(encoding="utf-8")
     + glue("chart.js"),
@@ -43,29 +46,48 @@ _sliders = st.components.v2.component(
 _ran = st.components.v2.component("geonmf_ran", js=glue("page.js"), isolate_styles=False)
 
 
+@dataclass(frozen=True)
+class Card:
+    """A chart and its words. With a title it gets a border."""
+
+    name: str
+    make: Chart | Callable[[], Chart]  # as a function, it is only made while on screen
+    title: str = ""
+    subtitle: str = ""
+    caption: str = ""
+    width: float = 1  # against the others in its row
+
+
 def chart(
-    key: str,
-    make: Chart | Callable[[], Chart],
-    height: int = 400,
-    on_pick: Callable[[list[Any]], None] | None = None,
+    key: str, make: Chart | Callable[[], Chart], height: int = 400, on_pick: OnPick | None = None
 ) -> None:
-    """Show a chart. Given as a function, it is only made while it is on screen.
+    chart_row([Card(key, make)], height, on_pick)
+
+
+def chart_row(cards: Sequence[Card], height: int = 400, on_pick: OnPick | None = None) -> None:
+    """Show charts side by side. They travel in one message, and so are drawn in one frame.
 
     `on_pick` gets the ids of the points clicked or lassoed, or none after a double click.
     """
+    key = cards[0].name
     visible = st.session_state.get(key, {}).get("visible", True)
-    shown = make if isinstance(make, Chart) else make() if visible else None
+
+    def as_json(make: Chart | Callable[[], Chart]) -> bytes:
+        shown = make if isinstance(make, Chart) else make() if visible else None
+        return shown.to_json().encode() if shown else b""
 
     def picked() -> None:
         if on_pick:
             on_pick(st.session_state[key]["picked"])
 
-    _chart(
-        key=key,
-        data=_packed(json=shown and shown.to_json(), lazy=callable(make), height=height, name=key),
-        on_visible_change=lambda: None,
-        on_picked_change=picked,
+    header = _packed(
+        lazy=any(callable(card.make) for card in cards),
+        visible=visible,
+        height=height,
+        cards=[{**vars(card), "make": None} for card in cards],
     )
+    lines = b"\n".join([header, *(as_json(card.make) for card in cards)])
+    _chart(key=key, data=lines, on_visible_change=lambda: None, on_picked_change=picked)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import streamlit as st
 
+from geonmf.charts.chart import Chart
 from geonmf.charts.heatmaps import adjacency_heatmap, block_heatmaps, membership_heatmaps
 from geonmf.charts.network import network_chart
 from geonmf.charts.simplex import simplex_chart
@@ -17,15 +18,17 @@ from geonmf.evaluate.scores import guessing_error
 from geonmf.evaluate.spectrum import spectrum
 from geonmf.graph import as_graph
 from geonmf.run import Run
+from geonmf.settings import Settings
 from geonmf.ui import address
-from geonmf.ui.components import chart
-from geonmf.ui.compute import graph_settings, in_turn, is_large, known, remembered
+from geonmf.ui.components import Card, chart_row
+from geonmf.ui.compute import graph_settings, in_turn, is_large, known, remembered, run_for
 from geonmf.ui.controls import bound
 from geonmf.ui.picking import Picking
-from geonmf.ui.shell import afterwards
+from geonmf.ui.shell import afterwards, let_through
 from geonmf.ui.text import escaped, figure, warn
 
 PICKING = Picking("simulation")
+LINKS = "Links between communities"
 FLOOR_HELP = (
     "The error of the best possible estimate of each node, given everything else about the model. "
     "No method beats it on average."
@@ -78,90 +81,103 @@ def _split(error: float, floor: float) -> str:
     return f"Of the error, {figure(floor)} is the data's and {figure(error - floor)} the method's."
 
 
-def simplex_panel(key: str, view: View, picking: Picking, height: int) -> None:
-    """The simplex. Above K = 4 it offers a triangle for any two communities against the rest."""
-    pairs = {f"{a + 1}-{b + 1}": (a, b) for a, b in combinations(range(view.fit.k), 2)}
-    pairs = pairs if view.fit.k > 4 else {}
-    chosen = address.page_values().get("pair", "")
-    chart(key, simplex_chart(view, pairs.get(chosen)), height - 50 * bool(pairs), picking.pick)
-    if pairs:
-        names = [view.name(slot) for slot in view.slots]
-        labels = {"": "All communities, on a polygon"} | {
-            code: f"{names[a]} and {names[b]} against the rest" for code, (a, b) in pairs.items()
-        }
-        st.selectbox(
-            "View",
-            list(labels),
-            format_func=labels.__getitem__,
-            label_visibility="collapsed",
-            **bound(
-                f"{key}_pair",
-                chosen if chosen in pairs else "",
-                lambda code: address.change_page_values({"pair": code or None}),
-            ),
-        )
+def simplex_card(name: str, view: View, subtitle: str) -> Card:
+    pair = _pairs(view).get(address.page_values().get("pair", ""))
+    return Card(name, simplex_chart(view, pair), "The simplex", subtitle, width=1.2)
+
+
+def pair_picker(name: str, view: View) -> None:
+    """Above K = 4, offers the simplex as a triangle of any two communities against the rest."""
+    if not (pairs := _pairs(view)):
+        return
+    names, chosen = [view.name(slot) for slot in view.slots], address.page_values().get("pair", "")
+    labels = {"": "The simplex: all communities, on a polygon"} | {
+        code: f"The simplex: {names[a]} and {names[b]} against the rest"
+        for code, (a, b) in pairs.items()
+    }
+    st.selectbox(
+        "View of the simplex",
+        list(labels),
+        format_func=labels.__getitem__,
+        label_visibility="collapsed",
+        width=400,
+        **bound(
+            f"{name}_pair",
+            chosen if chosen in pairs else "",
+            lambda code: address.change_page_values({"pair": code or None}),
+        ),
+    )
+
+
+def _pairs(view: View) -> dict[str, tuple[int, int]]:
+    pairs = combinations(range(view.fit.k if view.fit.k > 4 else 0), 2)
+    return {f"{a + 1}-{b + 1}": (a, b) for a, b in pairs}
 
 
 def run_view(run: Run) -> View:
     return view_of(run, PICKING.rows(run.settings.n))
 
 
-def recovery_panels(run: Run, name: str = "main", side_by_side: bool = True) -> None:
-    """The verdict, the simplex and the heatmaps of one run."""
-    with st.container(border=True):
+def recovery_panels(settings: Settings, name: str = "main") -> Run:
+    """The verdict, the simplex and the heatmaps of these settings, and their run.
+
+    The frames go out while the fit runs, and the charts next, so that nothing holds those up.
+    """
+    panel = st.container(key=f"recovery_{name}")
+    verdict = panel.container(border=True)
+    run = run_for(settings)
+    if run.fit:
+        view = run_view(run)
+        cards = [
+            simplex_card(f"{name}-simplex", view, "placed by the estimate, coloured by the truth"),
+            Card(
+                f"{name}-memberships",
+                membership_heatmaps(view),
+                "Memberships",
+                "a column for each node",
+            ),
+        ]
+        with panel:
+            chart_row(cards, 600 if view.fit.k <= 4 else 560, PICKING.pick)
+            let_through()
+            pair_picker(name, view)
+    with verdict:
         verdict_panel(run, name)
-    if run.fit is None:
-        return
-    view = run_view(run)
-    if side_by_side:
-        left, right = st.columns([6, 5], border=True, gap="small")
-    else:
-        left, right = st.container(border=True), st.container(border=True)
-    with left:
-        st.markdown("**The simplex** · placed by the estimate, coloured by the truth")
-        simplex_panel(f"{name}-simplex", view, PICKING, 590 if side_by_side else 440)
-    with right:
-        st.markdown("**Memberships** · a column for each node")
-        chart(f"{name}-memberships", membership_heatmaps(view), 590, PICKING.pick)
+    return run
 
 
 def detail_panels(run: Run) -> None:
-    """The graph itself, B, the spectrum and a drawing. Each is made only while on screen."""
+    """The graph itself, the spectrum, B and a drawing. Each is made only while on screen."""
     settings, sample = run.settings, run.sample
-    picked = PICKING.rows(settings.n)
-    top, bottom = st.columns(2, border=True), st.columns(2, border=True)
-    with top[0]:
-        st.markdown(f"**{'P' if settings.noise_free else 'The adjacency matrix'}** · sorted")
-        chart(
-            "adjacency",
-            lambda: adjacency_heatmap(
-                sample.noise_free() if settings.noise_free else as_graph(sample),
-                node_order(sample.memberships),
-                picked,
-                "nodes, by true community",
-            ),
-        )
-    with top[1]:
-        st.markdown("**The spectrum** · K eigenvalues should stand clear of the noise")
-        key = replace(graph_settings(settings), noise_free=settings.noise_free)
-        try:
-            chart(
-                "spectrum",
-                lambda: spectrum_chart(remembered("spectrum", key, lambda: spectrum(key, sample))),
-            )
-        except FitError as error:
-            warn(error)
+    key = replace(graph_settings(settings), noise_free=settings.noise_free)
+
+    def matrix() -> Chart:
+        network = sample.noise_free() if settings.noise_free else as_graph(sample)
+        order, picked = node_order(sample.memberships), PICKING.rows(settings.n)
+        return adjacency_heatmap(network, order, picked, "nodes, by true community")
+
+    def eigenvalues() -> Chart:
+        return spectrum_chart(remembered("spectrum", key, lambda: spectrum(key, sample)))
+
+    title = "The edge probabilities P" if settings.noise_free else "The adjacency matrix"
+    cards = [
+        Card("adjacency", matrix, title, "sorted"),
+        Card("spectrum", eigenvalues, "The spectrum", "K eigenvalues should clear the noise"),
+    ]
+    try:
+        chart_row(cards)
+    except FitError as error:
+        warn(error)
     if run.fit is None or run.scores is None:
         return
-    with bottom[0]:
-        st.markdown("**Links between communities**")
-        chart("block", lambda: block_heatmaps(run_view(run), sample.block), 360)
-        st.caption(
-            f"Error of B̂: {figure(run.scores.block_error)}. ρ̂ = {run.fit.rho:.3g} against "
-            f"ρ = {sample.rho:.3g}, an error of {run.scores.rho_error:.1%}."
-        )
-    with bottom[1]:
-        st.markdown("**The network**")
-        chart("network", lambda: network_chart(run_view(run), sample.adjacency), 400, PICKING.pick)
-    for note in run.fit.notes:
-        st.caption(escaped(note))
+    errors = (
+        f"Error of B̂: {figure(run.scores.block_error)}. ρ̂ = {run.fit.rho:.3g} against "
+        f"ρ = {sample.rho:.3g}, an error of {run.scores.rho_error:.1%}."
+    )
+    cards = [
+        Card("block", lambda: block_heatmaps(run_view(run), sample.block), LINKS, caption=errors),
+        Card("network", lambda: network_chart(run_view(run), sample.adjacency), "The network"),
+    ]
+    chart_row(cards, on_pick=PICKING.pick)
+    if run.fit.notes:
+        st.caption(escaped(" ".join(run.fit.notes)))

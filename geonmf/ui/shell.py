@@ -40,6 +40,11 @@ def afterwards(work: Callable[[], object]) -> None:
     st.session_state["afterwards"].append(work)
 
 
+def let_through() -> None:
+    """Leave the GIL to the server for a moment, so that what is queued is sent at once."""
+    time.sleep(0.015)
+
+
 def give_way() -> None:
     """End this run here if a newer one has begun: Streamlit checks at each use of the state."""
     st.session_state.get("afterwards")

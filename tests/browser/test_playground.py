@@ -120,6 +120,6 @@ def test_a_chart_can_be_saved(page, url, kind, start):
     page.goto(f"{url}/?n=200")
     plot(page, "main-simplex").hover()
     with page.expect_download() as download:
-        page.locator(".st-key-main-simplex").get_by_role("button", name=kind).click()
+        page.locator("[data-chart=main-simplex]").get_by_role("button", name=kind).click()
     saved = download.value.path().read_bytes()
     assert saved.startswith(start) and len(saved) > 20_000

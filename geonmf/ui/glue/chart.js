@@ -1,4 +1,4 @@
-// Redraws a chart in place, and reports what is picked in it and whether it is on screen.
+// Redraws a row of charts in place, and reports what is picked and whether it is on screen.
 // `draw` and `save` come from charts/draw.js.
 
 const loaded = new Promise((onload) => {
@@ -14,16 +14,19 @@ function idsOf(event) {
   });
 }
 
-function connect(root, plot) {
-  const state = { visible: true, drawing: loaded };
+function addCard(root, state) {
+  const card = root.appendChild(root.querySelector("template").content.firstChild.cloneNode(true));
+  const plot = card.querySelector("div");
   const pick = (ids) => state.setTriggerValue("picked", ids);
-  state.redraw = () => {
-    state.drawing = state.drawing.then(async () => {
-      const look = [state.json, plot.clientWidth, plot.clientHeight, getComputedStyle(plot).color];
-      if (!state.json || !plot.clientWidth || look.every((x, i) => x === state.look?.[i])) return;
-      const first = !state.look;
-      state.look = look;
-      await draw(plot, state.json).catch(console.error);
+  let drawing = loaded;
+  let drawn;
+  card.redraw = () => {
+    drawing = drawing.then(async () => {
+      const look = [card.json, plot.clientWidth, plot.clientHeight, getComputedStyle(plot).color];
+      if (!card.json || !plot.clientWidth || look.every((part, i) => part === drawn?.[i])) return;
+      const first = !drawn;
+      drawn = look;
+      await draw(plot, card.json).catch(console.error);
       if (!first) return;
       plot.on("plotly_click", (event) => idsOf(event).length && pick(idsOf(event)));
       plot.on("plotly_doubleclick", () => pick([]));
@@ -34,36 +37,56 @@ function connect(root, plot) {
       });
     });
   };
-  state.watchers = [
-    new ResizeObserver(state.redraw),
-    new IntersectionObserver((entries) => {
-      const visible = entries.at(-1).isIntersecting;
-      if (state.lazy && visible !== state.visible) state.setStateValue("visible", visible);
-      state.visible = visible;
-    }, { rootMargin: "-50px" }),
-  ];
-  state.watchers.forEach((watcher) => watcher.observe(plot));
-  for (const button of root.querySelectorAll("button")) {
-    button.onclick = () => save(plot, state.json, button.value, state.filename);
+  for (const button of card.querySelectorAll("button")) {
+    button.onclick = () => save(plot, card.json, button.value, `geonmf-${card.dataset.chart}`);
   }
+  state.sizes.observe(plot);
+  return card;
+}
+
+function connect(root, visible) {
+  const state = { visible, cards: [] };
+  const onSight = (entries) => {
+    const seen = entries.at(-1).isIntersecting;
+    if (state.lazy && seen !== state.visible) state.setStateValue("visible", seen);
+    state.visible = seen;
+  };
+  state.sizes = new ResizeObserver(() => state.cards.forEach((card) => card.redraw()));
+  state.sight = new IntersectionObserver(onSight, { rootMargin: "-90px 0px" });
+  state.sight.observe(root);
   return state;
 }
 
+function drop(card) {
+  window.Plotly?.purge(card.querySelector("div"));
+  card.remove();
+}
+
 export default function ({ parentElement, data: bytes, setStateValue, setTriggerValue }) {
-  const data = JSON.parse(new TextDecoder().decode(bytes));
-  const root = parentElement.querySelector(".chart");
-  const plot = root.firstElementChild;
-  const state = (root.state ??= connect(root, plot));
-  Object.assign(state, { setStateValue, setTriggerValue, lazy: data.lazy, filename: `geonmf-${data.name}` });
-  root.style.setProperty("--height", `${data.height}px`);
-  root.classList.toggle("outdated", !data.json);
-  state.json = data.json ?? state.json;
-  state.redraw();
-  // Streamlit may call this between runs too, so only a chart that has left the page is purged.
+  const [header, ...charts] = new TextDecoder().decode(bytes).split("\n");
+  const { lazy, visible, height, cards } = JSON.parse(header);
+  const root = parentElement.querySelector(".charts");
+  const state = (root.state ??= connect(root, visible));
+  Object.assign(state, { setStateValue, setTriggerValue, lazy });
+  root.style.setProperty("--height", `${height}px`);
+  state.cards.splice(cards.length).forEach(drop);
+  cards.forEach(({ name, title, subtitle, caption, width }, place) => {
+    const card = (state.cards[place] ??= addCard(root, state));
+    card.dataset.chart = name;
+    card.style.flexGrow = width;
+    card.classList.toggle("titled", !!title);
+    card.classList.toggle("outdated", !charts[place]);
+    card.querySelector("figcaption > b").textContent = title;
+    card.querySelector("figcaption > span").textContent = subtitle && ` · ${subtitle}`;
+    card.querySelector(":scope > small").textContent = caption;
+    card.json = charts[place] || card.json;
+  });
+  state.cards.forEach((card) => card.redraw());
+  // Streamlit may call this between runs too, so only a row that has left the page is purged.
   return () =>
     setTimeout(() => {
       if (root.isConnected) return;
-      state.watchers.forEach((watcher) => watcher.disconnect());
-      window.Plotly?.purge(plot);
+      [state.sizes, state.sight].forEach((watcher) => watcher.disconnect());
+      state.cards.splice(0).forEach(drop);
     });
 }

@@ -16,11 +16,11 @@ from geonmf.charts.view import View
 from geonmf.evaluate.members import bridges, bridging, find_nodes, purest
 from geonmf.files.exports import MAIN_COLUMN, export_fit
 from geonmf.report.network import network_report
-from geonmf.ui.components import chart
+from geonmf.ui.components import Card, chart_row
 from geonmf.ui.downloads import download
 from geonmf.ui.network.communities import column_names
 from geonmf.ui.network.source import Loaded
-from geonmf.ui.panels import simplex_panel
+from geonmf.ui.panels import LINKS, pair_picker, simplex_card
 from geonmf.ui.picking import Picking
 from geonmf.ui.text import JOINER, escaped
 
@@ -77,21 +77,23 @@ def _names(view: View, rows: Indices) -> pd.Index:
 
 
 def picture_panels(loaded: Loaded, view: View) -> None:
-    top, bottom = st.columns(2, border=True), st.columns([3, 2], border=True)
-    with top[0]:
-        st.markdown("**The simplex** · each node at its estimated memberships")
-        simplex_panel("own-simplex", view, PICKING, 480)
-    with top[1]:
-        st.markdown("**The network**")
-        chart(
-            "own-network", partial(network_chart, view, loaded.graph.adjacency), 480, PICKING.pick
-        )
-    with bottom[0]:
-        st.markdown("**Memberships** · a bar for each node")
-        chart("own-bars", partial(membership_bars, view), 380, PICKING.pick)
-    with bottom[1]:
-        st.markdown("**Links between communities**")
-        chart("own-block", partial(block_heatmaps, view), 380)
+    cards = [
+        simplex_card("own-simplex", view, "each node at its estimated memberships"),
+        Card("own-network", partial(network_chart, view, loaded.graph.adjacency), "The network"),
+    ]
+    pair_picker("own", view)
+    chart_row(cards, 480, PICKING.pick)
+    cards = [
+        Card(
+            "own-bars",
+            partial(membership_bars, view),
+            "Memberships",
+            "a bar for each node",
+            width=1.5,
+        ),
+        Card("own-block", partial(block_heatmaps, view), LINKS),
+    ]
+    chart_row(cards, 380, PICKING.pick)
     for note in view.fit.notes[len(loaded.graph.notes) :]:
         st.caption(escaped(note))
 
