@@ -4,6 +4,7 @@ from geonmf.ui import shell
 from geonmf.ui.controls import controls_and_body
 from geonmf.ui.network import communities, groups, results, source, trust
 from geonmf.ui.progress import Progress
+from geonmf.ui.text import warn
 
 shell.begin("network")
 
@@ -23,12 +24,10 @@ with side:
 
 with body:
     with st.container():
-        if choice.k == 1:
-            st.warning(
-                f"This graph shows no community structure. A fit with K = {k} still draws a "
-                "convincing picture, but it is likely to be a picture of noise."
-            )
         view = communities.fitted_view(loaded, k, method, progress)
+        doubts = communities.doubts(view, choice) if view else []
+        if doubts:
+            warn(" ".join(doubts))
         if view and known:
             groups.score_panel(view, known)
             view = groups.tinted(view, known)
@@ -48,6 +47,6 @@ with body:
                 trust.trust_panels(loaded, view.fit)
         if files.open:
             with files:
-                results.download_panel(loaded, view)
+                results.download_panel(loaded, view, [*doubts, choice.summary])
         with side:
             communities.name_controls(loaded, view)

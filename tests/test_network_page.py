@@ -23,7 +23,7 @@ def checked(app):
 
 
 def paste(app, text):
-    app.session_state["network_source"] = "Paste"
+    app.get("button_group")[0].set_value("Paste")
     app.run().text_area[0].set_value(text)
     return checked(next(button for button in app.button if button.label == "Read").click().run())
 
@@ -77,7 +77,7 @@ def test_columns_and_weights_can_be_changed():
     assert "4 nodes, 4 edges" in words(app)
     assert "5 nodes, 3 edges" in words(app.selectbox(key="widget_to").select("other").run())
     app.selectbox(key="widget_weight").select("").run()
-    assert set(app.session_state["network desk"].loaded.graph.adjacency.data) == {1}
+    assert set(app.session_state["network desk"].graphs[True].graph.adjacency.data) == {1}
 
 
 def test_a_graph_with_no_structure_says_so():
@@ -88,20 +88,19 @@ def test_a_graph_with_no_structure_says_so():
 
 def test_known_groups_give_a_score_and_a_search_gives_intervals():
     app = visit(example="karate")
-    checked(app.selectbox(key="widget_groups").select(0).run())
+    checked(app.selectbox(key="widget_groups").select("=club").run())
     assert float(app.metric[0].value.strip("%")) > 90
-    app.text_input(key="node_search").set_value("8").run()
+    app.text_input(key="widget_search").set_value("8").run()
     found = app.dataframe[0].value
     assert list(found.index) == ["8"] and " to " in found.iloc[0, 0]
-    assert "No node's name" in words(app.text_input(key="node_search").set_value("zz").run())
+    assert "No node's name" in words(app.text_input(key="widget_search").set_value("zz").run())
 
 
 def test_communities_keep_their_slots_as_k_changes():
     graph = geonmf.as_graph(nx.ring_of_cliques(6, 10))
-    communities, seen = Communities(np.zeros((60, 0))), []
+    communities, seen = Communities((), np.zeros((0, 0))), []
     for k in (6, 5, 3, 4, 6):
-        communities.take(geonmf.fit(graph, k, "geonmf"))
-        seen.append(communities.view)
+        seen.append(communities.take(geonmf.fit(graph, k, "geonmf")))
     slots = [set(view.slots) for view in seen]
     assert slots[2] < slots[1] < slots[0] and slots[2] < slots[3]
     agree = seen[0].estimate.argmax(axis=1) == seen[1].estimate.argmax(axis=1)
@@ -119,3 +118,20 @@ def test_a_refusal_can_be_answered():
     assert "could be a header or an edge" in words(app)
     next(box for box in app.selectbox if box.label == "The first row").select("is an edge").run()
     assert "5 nodes, 4 edges" in words(app)
+
+
+def test_an_own_graph_and_its_names_outlast_an_example_and_another_reading():
+    app = paste(visit(), listed(nx.ring_of_cliques(3, 6)) + "\nx,y")
+    app.session_state["network desk"].graphs[True].kept["communities"].names[0] = "Reds"
+    assert "77 nodes" in words(app.get("button_group")[0].set_value("Example").run())
+    assert "20 nodes" in words(app.get("button_group")[0].set_value("Paste").run())
+    assert app.text_area[0].value.endswith("x,y")
+    app.toggle(key="widget_largest").set_value(True).run()
+    assert "18 nodes" in words(app) and "**Reds**" in words(tab(app, "Members"))
+    assert "bring it in again" in words(visit(**app.query_params))
+
+
+def test_doubts_come_before_the_picture():
+    assert "could not set all 8" in visit(k="8", method="geonmf").warning[0].value
+    strays = listed(nx.disjoint_union(nx.ring_of_cliques(3, 9), nx.path_graph(2)))
+    assert "No community reaches 2 of the 29" in words(paste(visit(method="geonmf"), strays))

@@ -48,6 +48,8 @@ def test_every_stop_is_allowed_and_each_default_is_a_stop():
         ({"rho": 0.005}, "Too sparse"),
         ({"rho": 1e-9}, "The graph has no edges.* Raise ρ or n"),
         ({"pure": 0, "alpha": 3, "noise_free": True}, "No pure nodes"),
+        ({"alpha": 3}, "Too much overlap"),
+        ({"k": 7, "rho": 1, "alpha": 0.01, "n": 100, "method": "geonmf-split"}, "Rough"),
         ({"fitted_k": 2}, "Wrong K"),
         ({"cross": 1}, "Nothing to find"),
         ({"cross": 10}, "Outside GeoNMF's assumptions.* negative eigenvalues"),
@@ -59,4 +61,4 @@ def test_every_stop_is_allowed_and_each_default_is_a_stop():
     ],
 )
 def test_the_diagnosis_names_the_cause(changes, start):
-    assert re.match(start, diagnose(run(Settings(n=1000, **changes))))
+    assert re.match(start, diagnose(run(Settings(**{"n": 1000, **changes}))))

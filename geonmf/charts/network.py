@@ -14,13 +14,19 @@ from geonmf.charts.view import View, sampled_rows, sampling_remark
 
 WHOLE_NODES = 300  # a graph up to this size is drawn whole
 SAMPLE_NODES = 120
+LEAST_DEGREE = 3  # within a random sample, for it to look like a network
 MOST_EDGES = 2500
 MOST_NAMES = 16
 
 
 def network_chart(view: View, adjacency: csr_array) -> Chart:
     n = adjacency.shape[0]
-    rows = np.arange(n) if n <= WHOLE_NODES else _sample(view, adjacency)
+    rows = view.drawn(WHOLE_NODES if n <= WHOLE_NODES else SAMPLE_NODES)
+    remark = sampling_remark(len(rows), n)
+    if len(rows) < n and adjacency.nnz / n * len(rows) / n < LEAST_DEGREE:
+        rows = _surroundings(view, adjacency)
+        remark = f"A sample: {len(rows):,} of the {n:,} nodes, those nearest the purest.<br>"
+        remark += "The whole is more mixed."
     among = adjacency[rows][:, rows]
     points = np.zeros((n, 2))
     points[rows] = _positions(among, view.estimate[rows])
@@ -31,7 +37,6 @@ def network_chart(view: View, adjacency: csr_array) -> Chart:
     traces += marks(view, rows, points)
     if not isinstance(view.fit.nodes, range):
         traces.append(_names(view, rows[np.argsort(-np.diff(among.indptr), kind="stable")], points))
-    remark = sampling_remark(len(rows), n)
     if shown.size < ends.size:
         remark += f" {shown.shape[1]:,} of {ends.shape[1]:,} edges are drawn."
     layout = {
@@ -39,10 +44,10 @@ def network_chart(view: View, adjacency: csr_array) -> Chart:
         "yaxis": {"visible": False},
         "showlegend": False,
         "dragmode": "lasso",
-        "margin": {"b": 24},
+        "margin": {"b": 38},
         "annotations": [note(remark or " ")],
     }
-    return Chart(as_vectors(traces), layout, f"A drawing of the network. {remark}")
+    return Chart(as_vectors(traces), layout, f"A drawing of {len(rows):,} nodes of the network")
 
 
 def _names(view: View, by_degree: Indices, points: Floats) -> Trace:
@@ -57,12 +62,8 @@ def _names(view: View, by_degree: Indices, points: Floats) -> Trace:
     return at(points[named] + [0, room[1] / 4], mode="text", text=text, **style)
 
 
-def _sample(view: View, adjacency: csr_array) -> Indices:
-    """Random nodes; or, where those would hardly be linked, the pure nodes' surroundings."""
-    n = adjacency.shape[0]
-    rows = view.drawn(SAMPLE_NODES)
-    if adjacency.nnz / n * len(rows) / n >= 3:
-        return rows
+def _surroundings(view: View, adjacency: csr_array) -> Indices:
+    """The nodes nearest to the pure and the picked ones."""
     starts = [*view.fit.pure_nodes, *view.picked[:3]]
     walks = [
         breadth_first_order(adjacency, start, return_predecessors=False)[:SAMPLE_NODES].tolist()

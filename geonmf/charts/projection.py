@@ -50,7 +50,7 @@ def segments(starts: Floats, ends: Floats, **style: Any) -> Trace:
 
 
 def outline(corners: Floats) -> Trace:
-    k, style = len(corners), {"line": {"color": RULE, "width": 2 * corners.shape[1] - 2}}
+    k, style = len(corners), {"line": {"color": RULE, "width": 2 if corners.shape[1] == 2 else 5}}
     if k <= 2:  # the segment, and a bar at each end
         bar = np.array([0, BAND + 0.04])
         starts, ends = [corners[:1], corners - bar], [corners[-1:], corners + bar]
@@ -90,10 +90,7 @@ def frame(
         scene = {
             "aspectmode": "manual",
             "aspectratio": dict(zip("xyz", ((high - low) / 2).tolist(), strict=True)),
-            "camera": {
-                "eye": {"x": 0.25, "y": -1.25, "z": 0.6},
-                "center": {"x": -0.08, "z": -0.12},
-            },
+            "camera": {"eye": {"x": -0.45, "y": -1.3, "z": 0.8}, "center": {"x": -0.1, "z": -0.2}},
             "dragmode": "turntable",
         }
         return {"scene": {**axes, **scene, "annotations": tags}, "annotations": []}

@@ -100,7 +100,7 @@ def marks(view: View, rows: Indices, points: Floats) -> list[Trace]:
         (
             "Chosen as pure",
             view.fit.pure_nodes,
-            {"symbol": "star" if flat else "cross", "size": 19, "color": HIGHLIGHT},
+            {"symbol": "star" if flat else "cross", "size": 19 if flat else 32, "color": HIGHLIGHT},
         ),
     ]
     return [

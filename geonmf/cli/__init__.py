@@ -39,7 +39,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         import_module(f"{__name__}.{options.command}").run(options)
     except (ValueError, OSError) as error:
-        print("geonmf:", *str(error).split(), file=sys.stderr)
+        message = str(error)
+        if isinstance(error, OSError) and error.filename:
+            message = f"{error.strerror}: {error.filename}"
+        print("geonmf:", *message.split(), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("geonmf: interrupted", file=sys.stderr)

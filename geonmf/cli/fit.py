@@ -69,7 +69,8 @@ def run(options: Namespace) -> None:
         else:
             sys.stdout.buffer.write(data)
         if options.report:
-            report = network_report(Path(options.file).name, graph, View(fit), options.seed)
+            title, remarks = Path(options.file).name, [] if options.k else [choice.summary]
+            report = network_report(title, graph, View(fit), remarks, options.seed)
             write_whole(options.report, report)
 
     say(f"Read {len(graph.nodes):,} nodes and {graph.edge_count:,} edges.", quiet)

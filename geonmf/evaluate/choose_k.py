@@ -37,6 +37,10 @@ class Choice:
     cliffs: Floats  # the drop after that eigenvalue, over the next eight drops; a cliff is above 1
 
     @property
+    def summary(self) -> str:
+        return f"The suggested K is {self.k}. {self.reason}"
+
+    @property
     def candidates(self) -> Indices:
         return np.arange(1, len(self.strengths) + 1)
 

@@ -34,8 +34,8 @@ def diagnose(run: Run) -> str:
         )
     if signal < 1:
         return (
-            f"Too sparse: the weakest community's signal is {signal:.2f} times the noise, and "
-            "under 1 no eigenvector sees it; raise ρ or n, or lower α or K."
+            f"{_thin(settings, 'Too sparse')}: the weakest community's signal is {signal:.2f} "
+            "times the noise, and under 1 no eigenvector sees it; raise ρ or n, or lower α or K."
         )
     if broken := _broken_assumption(run):
         return f"Outside {METHODS[settings.method].label}'s assumptions: {broken}."
@@ -46,15 +46,20 @@ def diagnose(run: Run) -> str:
         )
     if run.fit and not run.fit.corners_found:
         return (
-            f"No clear corners: the method found no {settings.k} well-separated ones, so don't "
+            f"No clear corners: the method could not set {settings.k} of them well apart, so don't "
             "trust these communities; raise ρ or n, or lower α."
         )
     if settings.noise_free:
         return "No noise, so all of this error is the method's own."
     if signal < THIN_SIGNAL and run.scores.error > VISIBLE:
         return (
-            f"Sparse: the signal is only {signal:.1f} times the noise, so points scatter far from "
-            "their true places; raise ρ or n, or lower α or K."
+            f"{_thin(settings, 'Sparse')}: the signal is only {signal:.1f} times the noise, so "
+            "points scatter far from their true places; raise ρ or n, or lower α or K."
+        )
+    if run.scores.error > VISIBLE:
+        return (
+            f"Rough: the communities stand {signal:.1f} times above the noise, but there are too "
+            "few edges or nodes to place each node and corner well; raise ρ or n, or lower K."
         )
     return (
         f"Fine: the signal is {signal:.1f} times the noise, and the error that is left falls as "
@@ -88,6 +93,12 @@ def _broken_assumption(run: Run) -> str:
             "or try Refined"
         )
     return ""
+
+
+def _thin(settings: Settings, sparse: str) -> str:
+    """Overlap is the cause where it divides the signal by 4 or more, and edges are plentiful."""
+    overlapping = settings.alpha * settings.k >= 3 and settings.mean_degree >= 30
+    return "Too much overlap" if overlapping else sparse
 
 
 def _flat(settings: Settings) -> bool:

@@ -23,9 +23,10 @@ def bridging(fit: Fit, degrees: Floats) -> Floats:
 
 
 def bridges(fit: Fit, degrees: Floats, count: int) -> Indices:
-    scores = bridging(fit, degrees)
+    """The nodes that bridge most, among those with a tenth or more outside their main community."""
+    scores = bridging(fit, degrees) * (fit.memberships.max(axis=1) <= 0.9)
     order = np.argsort(-scores, kind="stable")[:count]
-    return order[scores[order] > 1e-9 * degrees[order]]
+    return order[scores[order] > 0]
 
 
 def find_nodes(fit: Fit, text: str, count: int) -> Indices:

@@ -1,5 +1,7 @@
 """The report of a fit to someone's own network."""
 
+from collections.abc import Sequence
+
 from geonmf.charts.gallery import charts_of
 from geonmf.charts.view import View
 from geonmf.evaluate.members import bridges, purest
@@ -16,7 +18,9 @@ TITLES = {
 NAMED = 5  # nodes listed for each community
 
 
-def network_report(title: str, graph: Graph, view: View, seed: int = 0) -> bytes:
+def network_report(
+    title: str, graph: Graph, view: View, remarks: Sequence[str] = (), seed: int = 0
+) -> bytes:
     """An HTML file with the charts, the purest and bridging nodes, and how the fit was made."""
     fit = view.fit
 
@@ -29,4 +33,4 @@ def network_report(title: str, graph: Graph, view: View, seed: int = 0) -> bytes
     known["Bridging most"] = listed(bridges(fit, graph.degrees, NAMED).tolist())
     charts = {TITLES[name]: chart for name, chart in charts_of(view, graph).items()}
     summary = f"{len(graph.nodes):,} nodes and {graph.edge_count:,} edges in {fit.k} communities."
-    return document(title, known, [Frame(summary, charts)], fit.notes)
+    return document(title, known, [Frame(" ".join([summary, *remarks]), charts)], fit.notes)

@@ -20,7 +20,7 @@ MAX_COMMUNITIES = 24
 LARGE_EDGES = 600_000
 
 Result = TypeVar("Result")
-_large_work = Lock()
+_QUEUES = {name: Lock() for name in ("fits", "uploads", "downloads")}
 
 
 def remembered(name: str, key: Hashable, make: Callable[[], Result]) -> Result:
@@ -39,17 +39,17 @@ def known(name: str, key: Hashable) -> Any:
 
 
 @contextmanager
-def in_turn(large: bool = True) -> Iterator[None]:
-    """Large jobs run one at a time, which leaves the other visitors a core and some memory."""
+def in_turn(large: bool = True, queue: str = "fits") -> Iterator[None]:
+    """Large jobs of a kind run one at a time, which leaves the others a core and some memory."""
     if not large:
         yield
         return
-    while not _large_work.acquire(timeout=0.1):
+    while not _QUEUES[queue].acquire(timeout=0.1):
         give_way()
     try:
         yield
     finally:
-        _large_work.release()
+        _QUEUES[queue].release()
 
 
 def check_size(settings: Settings) -> None:

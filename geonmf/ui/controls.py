@@ -18,7 +18,7 @@ _CAPTIONS: dict[str, Callable[[Settings], str]] = {
     "k": lambda _: "",
     "rho": lambda settings: f"mean degree {_rounded(settings.mean_degree, 3)}",
     "alpha": lambda settings: f"α₀ = Kα = {_rounded(settings.k * settings.alpha, 3)}",
-    "n": lambda settings: f"about {_rounded(settings.expected_edges, 2)} edges",
+    "n": lambda settings: f"edges: about {_rounded(settings.expected_edges, 2)}",
 }
 
 
@@ -101,6 +101,6 @@ def _rounded(value: float, digits: int) -> str:
 def bound(name: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
     """Arguments that make a Streamlit widget show `value`, and report a change to `on_change`."""
     key = f"widget_{name}"
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    # In every run: a widget in a closed container mounts late, and would send back its default.
+    st.session_state[key] = value
     return {"key": key, "on_change": lambda: on_change(st.session_state[key])}

@@ -7,15 +7,15 @@ import streamlit as st
 
 from geonmf.run import Run
 from geonmf.ui import address
-from geonmf.ui.compute import in_turn
+from geonmf.ui.compute import in_turn, is_large
 
 
-def download(label: str, name: str, make: Callable[[], bytes], help: str | None = None) -> None:
+def download(label: str, name: str, make: Callable[[], bytes], large: bool = False) -> None:
     def made() -> bytes:
-        with in_turn():
+        with in_turn(large, "downloads"):
             return make()
 
-    st.download_button(label, made, name, on_click="ignore", help=help, width="stretch")
+    st.download_button(label, made, name, on_click="ignore", width="stretch")
 
 
 def simulation_downloads(run: Run) -> None:
@@ -26,15 +26,14 @@ def simulation_downloads(run: Run) -> None:
     from geonmf.files.exports import export_sample, memberships_csv, truth_csv
     from geonmf.report.simulation import simulation_report
 
+    offer = partial(download, large=is_large(run.settings))
     with menu:
-        download(
-            "Report (HTML)",
-            "geonmf-report.html",
-            partial(simulation_report, address.settings()),
-            "One file that opens offline, with a slider for ρ.",
-        )
-        download("The graph (CSV)", "edges.csv", partial(export_sample, "csv", run.sample))
-        download("True memberships (CSV)", "truth.csv", partial(truth_csv, run.sample))
+        offer("Report (HTML)", "geonmf-report.html", partial(simulation_report, address.settings()))
+        offer("The graph (CSV)", "edges.csv", partial(export_sample, "csv", run.sample))
+        offer("True memberships (CSV)", "truth.csv", partial(truth_csv, run.sample))
         if run.fit:
-            download("The estimate (CSV)", "memberships.csv", partial(memberships_csv, run.fit))
-        st.caption("Each chart has its own SVG and PNG buttons, at its top right.")
+            offer("The estimate (CSV)", "memberships.csv", partial(memberships_csv, run.fit))
+        st.caption(
+            "The report opens offline, and has a slider for ρ. Each chart has its own SVG and PNG "
+            "buttons, at its top right."
+        )

@@ -16,12 +16,12 @@ class Progress:
         self._place = st.empty()
 
     @contextmanager
-    def step(self, words: str, done: float, large: bool) -> Iterator[None]:
+    def step(self, words: str, done: float, large: bool, queue: str = "fits") -> Iterator[None]:
         """Large work shows the bar, and waits its turn."""
         if large:
             self._place.progress(done, f"{escaped(words)}…")
         try:
-            with in_turn(large):
+            with in_turn(large, queue):
                 yield
         finally:
             if large:

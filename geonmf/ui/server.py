@@ -12,7 +12,7 @@ from geonmf.ui.components import PLOTLY_URL
 # Starlette moves an upload past 1 MB to a temporary file. With no size set, it never does.
 MultiPartParser.spool_max_size = 0
 # Streamlit asks an outside service for this computer's address when another site's page connects.
-net_util.get_external_ip = lambda: None
+net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 
 def _plotly_script(_: Request) -> FileResponse:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from geonmf.ui import address
 from geonmf.ui.components import glue, signal_ran
@@ -47,4 +48,5 @@ def let_through() -> None:
 
 def give_way() -> None:
     """End this run here if a newer one has begun: Streamlit checks at each use of the state."""
-    st.session_state.get("afterwards")
+    if get_script_run_ctx(suppress_warning=True):  # a download is made outside any run
+        st.session_state.get("afterwards")

@@ -98,3 +98,26 @@ def test_the_playgrounds_report_has_a_working_slider(page, browser, url, tmp_pat
 
     graph = geonmf.read_graph(saved(page, "The graph", tmp_path / "edges.csv"))
     assert (graph.adjacency != geonmf.simulate(300).adjacency).nnz == 0
+
+
+def test_looking_at_how_a_file_is_read_changes_nothing(page, url):
+    edges = nx.to_pandas_edgelist(nx.karate_club_graph()).to_csv(index=False)
+    upload(page, url, "club.csv", edges)
+    expect(page.get_by_text("34 nodes, 78 edges")).to_be_visible()
+    slider(page, "K").press("ArrowRight")
+    expect(page).to_have_url(re.compile("k=3"))
+    page.get_by_role("button", name="How it is read").first.click()
+    expect(page.get_by_label("The first row names the columns")).to_be_checked()
+    page.keyboard.press("Escape")
+    slider(page, "K").press("ArrowRight")
+    expect(page).to_have_url(re.compile("k=4"))
+    expect(page.get_by_text("34 nodes, 78 edges")).to_be_visible()
+
+    page.get_by_role("combobox", name="Known groups").click()
+    page.get_by_role("option", name="From a second file").click()
+    clubs = "".join(f"{node},{club}\n" for node, club in nx.karate_club_graph().nodes(data="club"))
+    expect(page.locator("input[type=file]")).to_have_count(2)
+    file = {"name": "clubs.csv", "mimeType": "text/csv", "buffer": clubs.encode()}
+    page.locator("input[type=file]").last.set_input_files(file)
+    expect(metric(page, "In the right group")).to_contain_text("%")
+    expect(plot(page, "own-simplex")).to_contain_text("Officer")

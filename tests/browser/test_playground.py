@@ -123,3 +123,14 @@ def test_a_chart_can_be_saved(page, url, kind, start):
         page.locator("[data-chart=main-simplex]").get_by_role("button", name=kind).click()
     saved = download.value.path().read_bytes()
     assert saved.startswith(start) and len(saved) > 20_000
+
+
+def test_the_graph_is_still_drawn_when_the_fit_fails(page, url):
+    page.goto(f"{url}/?n=50")
+    plot(page, "main-simplex")
+    slider(page, "ρ").press("Home")
+    expect(page.get_by_text("Raise ρ or n, or lower K")).to_be_visible()
+    expect(plot(page, "spectrum")).to_have_css("opacity", "1")
+    slider(page, "ρ").press("End")
+    expect(metric(page, "Recovery error")).to_have_text(error_at(n=50, rho=1))
+    expect(plot(page, "main-simplex")).to_be_in_viewport()

@@ -1,6 +1,7 @@
 """The choice of K and method, the fit, and its communities' lasting colours and names."""
 
 from collections import Counter
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -35,20 +36,24 @@ DEFAULT_METHOD = "refined"
 class Communities:
     """What lasts while K changes. A slot is a colour and a name."""
 
+    nodes: Sequence[Hashable]
     holders: Floats  # n × slots: the community that last held each
+    shown: list[int] = field(default_factory=list)
     names: dict[int, str] = field(default_factory=dict)
-    view: View | None = None
 
-    def take(self, fitted: Fit) -> None:
-        """Show a new fit, each of its communities in the slot of the one that it is most like."""
-        shown = list(self.view.slots) if self.view else []
+    def take(self, fitted: Fit) -> View:
+        """A new fit, with each of its communities in the slot of the one that it is most like."""
+        if fitted.nodes is not self.nodes:  # the file has been read another way
+            before = {node: row for row, node in enumerate(self.nodes)}
+            rows = [before.get(node, -1) for node in fitted.nodes]
+            self.nodes, self.holders = fitted.nodes, np.pad(self.holders, ((0, 1), (0, 0)))[rows]
         columns = fitted.memberships
-        slots = np.array(matching_slots(columns, self.holders, shown))
-        if not shown:  # the largest comes first
+        slots = np.array(matching_slots(columns, self.holders, self.shown))
+        if not self.shown:  # the largest comes first
             slots = np.argsort(np.argsort(-columns.sum(axis=0), kind="stable"))
-        self.holders = widened(self.holders, slots.max() + 1)
+        self.holders, self.shown = widened(self.holders, slots.max() + 1), np.sort(slots).tolist()
         self.holders[:, slots] = columns
-        self.view = View(fitted.reordered(np.argsort(slots)), np.sort(slots).tolist())
+        return View(fitted.reordered(np.argsort(slots)), self.shown)
 
     def name(self, slot: int) -> str:
         return self.names.get(slot) or str(slot + 1)
@@ -88,23 +93,43 @@ def _use_clicked_k(ids: list[Any]) -> None:
 
 def fitted_view(loaded: Loaded, k: int, method: str, progress: Progress) -> View | None:
     """The fit, with its communities' names. If the method fails, says why and returns None."""
-    empty = np.zeros((len(loaded.graph.nodes), 0), np.float32)
-    communities: Communities = loaded.state.setdefault("communities", Communities(empty))
-    view = communities.view
+    empty = Communities((), np.zeros((0, 0), np.float32))
+    communities: Communities = loaded.kept.setdefault("communities", empty)
+    view = loaded.state.get("view")
     if view is None or (view.fit.k, view.fit.method) != (k, method):
         try:
             with progress.step(f"Fitting {k} communities", 0.6, loaded.is_large):
-                communities.take(fit(loaded.graph, k, method))
+                loaded.state["view"] = view = communities.take(fit(loaded.graph, k, method))
         except FitError as error:
             warn(f"{error} Lower K, or try another method.")
             return None
-    assert communities.view is not None
-    names = [communities.name(slot) for slot in range(communities.view.width)]
-    return replace(communities.view, names=names)
+    return replace(view, names=[communities.name(slot) for slot in range(view.width)])
+
+
+def doubts(view: View, choice: Choice) -> list[str]:
+    """What anyone who reads this fit should know first."""
+    fitted, found = view.fit, []
+    if choice.k == 1:
+        found.append(
+            f"This graph shows no community structure. A fit with K = {fitted.k} still draws a "
+            "convincing picture, but it is likely to be a picture of noise."
+        )
+    elif not fitted.corners_found:
+        found.append(
+            f"{METHODS[fitted.method].label} could not set all {fitted.k} communities clearly "
+            "apart, so some of them may be chance. Try a smaller K, or another method."
+        )
+    if fitted.unplaced.mean() > 0.02:
+        found.append(
+            f"No community reaches {fitted.unplaced.sum():,} of the {len(fitted.nodes):,} nodes, "
+            "which are given the average membership. “How it is read” can keep the largest "
+            "component alone."
+        )
+    return found
 
 
 def name_controls(loaded: Loaded, view: View) -> None:
-    communities: Communities = loaded.state["communities"]
+    communities: Communities = loaded.kept["communities"]
     menu = st.expander("Rename communities", key="renaming", on_change="rerun")
     for slot in view.slots if menu.open else ():
         with menu:
@@ -128,6 +153,6 @@ def column_names(view: View) -> list[str]:
     """The fitted communities' names as headings of a table, where no two may be the same."""
     names = [view.name(slot) for slot in view.slots]
     names = [f"community {name}" if name.isdecimal() else name for name in names]
-    counts = Counter([*names, "node", "degree", "bridging", MAIN_COLUMN])
+    counts = Counter([*names, "node", "degree", "total weight", "bridging", MAIN_COLUMN])
     pairs = zip(view.slots, names, strict=True)
     return [name if counts[name] == 1 else f"{name} ({slot + 1})" for slot, name in pairs]

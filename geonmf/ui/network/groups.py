@@ -1,6 +1,8 @@
 """Known groups, which colour the plots and give the fit a score."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import streamlit as st
@@ -16,41 +18,45 @@ from geonmf.ui.controls import bound
 from geonmf.ui.network.source import Loaded
 from geonmf.ui.text import escaped, figure, warn
 
-NONE, FILE = -2, -1  # the other choices are attributes, by position
+NONE, FILE = "none", "file"  # the other choices are attributes, behind a =
 
 
 def group_controls(loaded: Loaded) -> Groups | None:
-    state, graph = loaded.state, loaded.graph
+    state, kept = loaded.state, loaded.kept
     if "attributes" not in state:
-        state["attributes"] = group_attributes(graph)
-    labels = {NONE: "None", **dict(enumerate(state["attributes"])), FILE: "From a second file…"}
-    chosen = st.selectbox(
+        state["attributes"] = group_attributes(loaded.graph)
+    labels = {NONE: "None", FILE: "From a second file…"} | {f"={x}": x for x in state["attributes"]}
+    chosen = kept["grouping"] if kept.get("grouping") in labels else NONE
+    st.selectbox(
         "Known groups",
         list(labels),
         format_func=labels.__getitem__,
         help="They colour the nodes and score the fit. The method never sees them.",
-        **bound("groups", state.get("grouping", NONE), lambda new: state.update(grouping=new)),
+        **bound("groups", chosen, lambda new: kept.update(grouping=new)),
     )
-    file = None
     if chosen == FILE:
-        file = st.file_uploader(
-            "A table of node, group", max_upload_size=APP_LIMITS.file_bytes // 1_000_000
-        )
-    kept_key, groups = state.get("groups", (None, None))
-    key = file.file_id if file else chosen
-    if chosen == NONE or (chosen == FILE and file is None):
-        return groups if chosen == FILE and isinstance(kept_key, str) else None
-    try:
-        if key != kept_key:
-            groups = (
-                read_groups(file.getvalue(), graph.nodes, name=file.name, limits=APP_LIMITS)
-                if file
-                else groups_from_attribute(graph, labels[chosen], APP_LIMITS)
-            )
-            state["groups"] = key, groups
-    except InputError as error:
-        warn(f"The groups were not read. {error}")
-    return groups
+        limit = APP_LIMITS.file_bytes // 1_000_000
+        offered = st.file_uploader("A table of node, group", max_upload_size=limit)
+        for file in filter(None, [offered, kept.get("groups file")]):  # or else the last good one
+            read = partial(read_groups, file.getvalue(), loaded.graph.nodes, name=file.name)
+            if groups := _groups(loaded, file.file_id, file.name, read):
+                kept["groups file"] = file
+                st.caption(f"In use: {escaped(file.name)}")
+                return groups
+    elif chosen != NONE:
+        read = partial(groups_from_attribute, loaded.graph, labels[chosen])
+        return _groups(loaded, chosen, labels[chosen], read)
+    return None
+
+
+def _groups(loaded: Loaded, key: str, title: str, read: Callable[..., Groups]) -> Groups | None:
+    if loaded.state.get("groups", (None,))[0] != key:
+        try:
+            loaded.state["groups"] = key, read(limits=APP_LIMITS)
+        except InputError as error:
+            warn(f"The groups in {title} were not read. {error}")
+            return None
+    return loaded.state["groups"][1]
 
 
 def tinted(view: View, groups: Groups) -> View:

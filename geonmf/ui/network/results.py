@@ -17,6 +17,7 @@ from geonmf.evaluate.members import bridges, bridging, find_nodes, purest
 from geonmf.files.exports import MAIN_COLUMN, export_fit
 from geonmf.report.network import network_report
 from geonmf.ui.components import Card, chart_row
+from geonmf.ui.controls import bound
 from geonmf.ui.downloads import download
 from geonmf.ui.network.communities import column_names
 from geonmf.ui.network.source import Loaded
@@ -30,8 +31,9 @@ MOST_FOUND = 200
 
 
 def with_picks(loaded: Loaded, view: View) -> View:
-    if not loaded.state.get("shown"):  # rows picked in another graph mean nothing here
-        loaded.state["shown"] = True
+    mark = loaded.state.setdefault("mark", object())
+    if st.session_state.get("picked in") is not mark:  # another graph's rows mean nothing here
+        st.session_state["picked in"] = mark
         PICKING.pick([])
     return replace(view, picked=PICKING.rows(len(loaded.graph.nodes)))
 
@@ -39,23 +41,24 @@ def with_picks(loaded: Loaded, view: View) -> View:
 def search_panel(loaded: Loaded, view: View) -> None:
     """A search by name, and the picked nodes' memberships with their intervals."""
 
-    def search() -> None:
-        text = st.session_state["node_search"].replace(JOINER, "").strip()
+    def search(text: str) -> None:
+        text = text.replace(JOINER, "").strip()
         found = find_nodes(view.fit, text, MOST_FOUND).tolist() if text else []
-        loaded.state["not found"] = "" if found else text
+        loaded.state["search"] = text, sorted(found)
         PICKING.pick(found)
 
+    text, found = loaded.state.get("search", ("", []))
+    text = text if found == view.picked.tolist() else ""  # the box names what is picked
     box, status = st.columns([2, 3], vertical_alignment="center")
     box.text_input(
         "Find a node",
-        key="node_search",
         placeholder="Find a node by name",
         label_visibility="collapsed",
-        on_change=search,
+        **bound("search", text, search),
     )
     with status:
-        if (missing := loaded.state.get("not found")) and not len(view.picked):
-            st.caption(f"No node's name contains “{escaped(missing)}”.")
+        if text and not found:
+            st.caption(f"No node's name contains “{escaped(text)}”.")
         else:
             PICKING.show_status(len(loaded.graph.nodes))
     with st.container():
@@ -67,7 +70,7 @@ def _with_intervals(view: View, rows: Indices) -> pd.DataFrame:
     fit, suffix = view.fit, ""
     cells = np.char.mod("%.2f", fit.memberships[rows])
     if fit.has_intervals:
-        low, high = (np.char.mod("%.2f", bound) for bound in fit.intervals(0.9, rows))
+        low, high = (np.char.mod("%.2f", end) for end in fit.intervals(0.9, rows))
         cells, suffix = cells + " (" + low + " to " + high + ")", " (90% interval)"
     return pd.DataFrame(cells, _names(view, rows), [name + suffix for name in column_names(view)])
 
@@ -119,20 +122,22 @@ def member_panels(loaded: Loaded, view: View) -> None:
     table = pd.DataFrame(fit.memberships, _names(view, np.arange(len(degrees))), names).round(3)
     main = np.where(fit.unplaced, fit.k, fit.memberships.argmax(axis=1))
     table.insert(0, MAIN_COLUMN, np.array([*names, "no evidence"])[main])
-    table.insert(1, "degree", degrees)
+    table.insert(
+        1, "total weight" if (loaded.graph.adjacency.data != 1).any() else "degree", degrees
+    )
     table.insert(2, "bridging", bridging(fit, degrees).round(2))
     st.markdown("**Every node** · click a heading to sort")
     st.dataframe(table)
 
 
-def download_panel(loaded: Loaded, view: View) -> None:
+def download_panel(loaded: Loaded, view: View, remarks: list[str]) -> None:
     graph, names = loaded.graph, column_names(view)
     left, middle, right = st.columns(3, border=True)
     with left:
         st.markdown("**To show someone**")
         st.caption("One file with the charts, the settings and the citation. It opens offline.")
         report = partial(network_report, loaded.title, graph, replace(view, picked=view.picked[:0]))
-        download("Report (HTML)", "geonmf-report.html", report)
+        download("Report (HTML)", "geonmf-report.html", partial(report, remarks), loaded.is_large)
     for column, title, caption, formats in (
         (
             middle,
@@ -147,5 +152,7 @@ def download_panel(loaded: Loaded, view: View) -> None:
             st.caption(caption)
             for label in formats:
                 make = partial(export_fit, label.lower(), graph, view.fit, names)
-                download(f"{title} ({label})", f"memberships.{label.lower()}", make)
+                download(
+                    f"{title} ({label})", f"memberships.{label.lower()}", make, loaded.is_large
+                )
     st.caption("Each chart has its own SVG and PNG buttons, at its top right.")

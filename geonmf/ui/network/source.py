@@ -19,6 +19,7 @@ from geonmf.ui.controls import bound
 from geonmf.ui.progress import Progress
 from geonmf.ui.text import escaped, warn
 
+PASTED = "The pasted list"
 PASTE_CHARACTERS = 2_000_000
 ENCODINGS = ("utf-8", "utf-16", "windows-1252")
 FIRST_ROW = {"worked out": None, "names the columns": True, "is an edge": False}
@@ -37,7 +38,8 @@ class Reading:
 
 @dataclass(frozen=True, eq=False)
 class Loaded:
-    """A graph on show. `state` holds all that has been worked out from it, and goes with it."""
+    """A graph on show. `state` holds what has been worked out from it, and `kept` what the
+    visitor has added, which outlasts a change in how it is read."""
 
     title: str
     content: Parsed | Graph
@@ -47,6 +49,7 @@ class Loaded:
     components: int
     example: str | None
     state: dict[str, Any] = field(default_factory=dict)
+    kept: dict[str, Any] = field(default_factory=dict)
 
     @property
     def is_large(self) -> bool:
@@ -55,47 +58,64 @@ class Loaded:
 
 @dataclass
 class _Desk:
-    loaded: Loaded | None = None
+    """The visitor's own graph stays while they look at an example."""
+
+    graphs: dict[bool, Loaded] = field(default_factory=dict)  # by whether it is their own
+    source: str = "Example"
+    pasted: str = ""
     offered: object = None  # the last source that was tried
     problem: str = ""
     wanted: Reading | None = None
+
+    @property
+    def shows_own(self) -> bool:
+        return True in self.graphs and address.page_values().get("example") not in EXAMPLES
+
+    def choose(self, source: str) -> None:
+        self.source, self.problem = source, ""
+        if True in self.graphs and self.shows_own == (source == "Example"):
+            _show(self.graphs[False].example if source == "Example" else None)
 
 
 def _desk() -> _Desk:
     return st.session_state.setdefault("network desk", _Desk())
 
 
+def _show(example: str | None) -> None:
+    """An example, or with None the visitor's own graph."""
+    address.change_page_values({"example": example, "own": None if example else 1, "k": None})
+
+
 def source_controls(progress: Progress) -> Loaded:
     """The widgets that bring a graph in. Whatever fails, the last good graph is returned."""
-    desk, linked = _desk(), address.page_values().get("example", "")
-    kind = st.segmented_control(
+    desk = _desk()
+    if "own" in address.page_values() and True not in desk.graphs:
+        desk.problem = "A link or a reload does not keep your own graph. Please bring it in again."
+        _show(next(iter(EXAMPLES)))
+    linked = address.page_values().get("example", "")
+    last = desk.graphs[False].example if desk.graphs else None
+    if (name := linked if linked in EXAMPLES else last or next(iter(EXAMPLES))) != last:
+        desk.graphs[False] = _load(EXAMPLES[name].title, EXAMPLES[name].graph(), Reading(), name)
+
+    st.segmented_control(
         "Source",
         ["Example", "Upload", "Paste"],
-        default="Example",
         required=True,
-        key="network_source",
-        persist_state="session",
         label_visibility="collapsed",
         width="stretch",
+        **bound("source", desk.source, desk.choose),
     )
-    if linked in EXAMPLES or desk.loaded is None:
-        name = linked if linked in EXAMPLES else next(iter(EXAMPLES))
-        if desk.loaded is None or desk.loaded.example != name:
-            example = EXAMPLES[name]
-            desk.loaded, desk.problem = _load(example.title, example.graph(), Reading(), name), ""
-    assert desk.loaded is not None
-
-    if kind == "Example":
-        _example_picker(desk.loaded)
-    elif kind == "Upload":
+    if desk.source == "Example":
+        _example_picker(desk.graphs[desk.shows_own])
+    elif desk.source == "Upload":
         _upload(desk, progress)
     else:
         _paste(desk, progress)
     if desk.wanted:
-        _reread(desk, desk.loaded, desk.wanted, progress)
+        _reread(desk, desk.wanted, progress)
     if desk.problem:
         warn(desk.problem)
-    return desk.loaded
+    return desk.graphs[desk.shows_own]
 
 
 def _example_picker(loaded: Loaded) -> None:
@@ -107,11 +127,7 @@ def _example_picker(loaded: Loaded) -> None:
         placeholder="Choose an example",
         required=True,
         label_visibility="collapsed",
-        **bound(
-            "example",
-            loaded.example,
-            lambda name: address.change_page_values({"example": name, "k": None}),
-        ),
+        **bound("example", loaded.example, _show),
     )
 
 
@@ -128,12 +144,17 @@ def _upload(desk: _Desk, progress: Progress) -> None:
 
 def _paste(desk: _Desk, progress: Progress) -> None:
     with st.form("paste", border=False):
-        hint = "Ann,Ben\nBen,Cleo\nCleo,Ann"
-        text = st.text_area("An edge on each line", placeholder=hint, max_chars=PASTE_CHARACTERS)
+        text = st.text_area(
+            "An edge on each line",
+            desk.pasted,
+            max_chars=PASTE_CHARACTERS,
+            key="pasted",
+            placeholder="Ann,Ben\nBen,Cleo\nCleo,Ann",
+        )
         if submitted := st.form_submit_button("Read", width="stretch"):
-            desk.offered = None
-    if text or submitted:
-        _offer(desk, text, "Pasted edges", text.encode(errors="replace"), progress)
+            desk.pasted, desk.offered = text, None
+    if desk.pasted or submitted:
+        _offer(desk, text, PASTED, text.encode(errors="replace"), progress)
 
 
 def _offer(desk: _Desk, identity: str, title: str, data: bytes, progress: Progress) -> None:
@@ -147,21 +168,23 @@ def _offer(desk: _Desk, identity: str, title: str, data: bytes, progress: Progre
     if (offered := (identity, reading, part, encoding)) == desk.offered:
         return
     try:
-        with progress.step(f"Reading {title}", 0.1, large=True):  # a small file can unpack large
+        # Even a small file can unpack to a large one.
+        with progress.step(f"Reading {title}", 0.1, title != PASTED, "uploads"):
             content = parse_file(data, name=title, part=part, encoding=encoding, limits=APP_LIMITS)
             loaded = _load(title, content, reading)
     except InputError as error:
         desk.offered, desk.problem = offered, f"{title} was not read. {error}"
     else:
-        desk.offered, desk.problem, desk.loaded = offered, "", loaded
-        address.change_page_values({"example": None, "k": None})
+        desk.offered, desk.problem, desk.graphs[True] = offered, "", loaded
+        _show(None)
 
 
-def _reread(desk: _Desk, loaded: Loaded, reading: Reading, progress: Progress) -> None:
+def _reread(desk: _Desk, reading: Reading, progress: Progress) -> None:
+    loaded = desk.graphs[desk.shows_own]
     try:
-        with progress.step(f"Reading {loaded.title}", 0.1, loaded.is_large):
-            desk.loaded = _load(loaded.title, loaded.content, reading, loaded.example)
-        desk.problem = ""
+        with progress.step(f"Reading {loaded.title}", 0.1, loaded.is_large, "uploads"):
+            again = _load(loaded.title, loaded.content, reading, loaded.example)
+        desk.graphs[desk.shows_own], desk.problem = replace(again, kept=loaded.kept), ""
     except InputError as error:
         desk.problem = f"That choice was not taken. {error}"
     desk.wanted = None

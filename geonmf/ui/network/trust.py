@@ -26,7 +26,7 @@ def trust_panels(loaded: Loaded, fit: Fit) -> None:
         st.markdown("**Does it predict edges that it has not seen?**")
         progress, prediction_place = Progress(), st.empty()
         st.caption(
-            "A tenth of the edges are hidden and the rest are fitted. Each score is the chance "
+            "Edges are hidden a tenth at a time, and the rest are fitted. Each score is the chance "
             "that a hidden edge is ranked above a pair with no edge: 0.5 is luck, 1 is perfect."
         )
     twin = twin_settings(fit, loaded.graph)
@@ -101,5 +101,7 @@ def _show_twins(twins: list[tuple[float | None, float]]) -> None:
         row.metric("Error to expect", figure(mean(errors)), width="content")
         row.metric("Guessing", figure(mean(guess for _, guess in twins)), width="content")
         st.markdown(f"From {figure(min(errors))} to {figure(max(errors))} in {len(errors)} twins.")
+        if mean(errors) > 0.8 * mean(guess for _, guess in twins):
+            warn("That is hardly better than guessing: don't rely on any one node's shares.")
     if failed := len(twins) - len(errors):
         warn(f"The method failed on {failed} of {len(twins)} twins.")
