@@ -30,7 +30,7 @@ LARGEST = Settings(n=100_000, k=12, rho=0.0119, method="refined")
 class Visitor:
     def __init__(self, socket, page, settings):
         self.socket, self.page, self.query = socket, page, urlencode(settings.to_query())
-        self.states, self.sliders, self.polls = {}, None, {}
+        self.states, self.sliders, self.polls, self.progress = {}, None, {}, ""
         self.ran, self.faults, self.error = asyncio.Event(), [], None
 
     async def send(self, **more):
@@ -65,12 +65,12 @@ class Visitor:
                 self.faults.append(element.exception.type)
             elif element.metric.label == "Recovery error":
                 self.error = element.metric.body
+            elif element.progress.text:
+                self.progress = element.progress.text
             elif component.id.endswith("main_sliders"):
                 self.sliders = component.id
             elif component.component_name == "geonmf_ran":
                 self.ran.set()
-            elif b'"lazy": true' in component.bytes[:200]:  # below the fold
-                self.states[component.id] = {"visible": False}
 
 
 @asynccontextmanager
@@ -102,7 +102,7 @@ async def student(url, seed, moves, pause, shown):
 
 async def researcher(url, until):
     """Keeps a sweep running, by starting a new study every 15 seconds."""
-    seed = 1000
+    seed, reached = 1000, []
     while time.monotonic() < until:
         seed += 1
         async with visiting(url, Settings(seed=seed), "sensitivity") as visitor:
@@ -113,6 +113,8 @@ async def researcher(url, until):
                 await asyncio.sleep(min(visitor.polls.values(), default=0.5))
                 for fragment in list(visitor.polls)[-1:]:
                     await visitor.send(fragment_id=fragment, is_auto_rerun=True)
+            reached.append(visitor.progress.split(" · ")[0])
+    print("in 15 s, the studies reached:", ", ".join(reached))
 
 
 async def glutton(url, until):

@@ -64,10 +64,10 @@ def propose_and_thin(
     boost = _boost(rates)
     totals = memberships.sum(axis=0)
     counts = random.poisson(boost * rates * np.outer(totals, totals) / 2)
-    firsts = np.concatenate(_ends(memberships, counts.sum(axis=1), random))
+    firsts = np.concatenate(_ends(memberships, counts, random, True))
     seconds = [
         np.split(ends, np.cumsum(counts[:, b])[:-1])
-        for b, ends in enumerate(_ends(memberships, counts.sum(axis=0), random))
+        for b, ends in enumerate(_ends(memberships, counts.T, random, False))
     ]
     partners = np.concatenate([ends for row in zip(*seconds, strict=True) for ends in row])
     del seconds
@@ -94,12 +94,18 @@ def _boost(rates: Floats) -> float:
     return float(-np.log1p(-largest) / largest)
 
 
-def _ends(memberships: Floats, counts: Indices, random: np.random.Generator) -> list[Indices]:
-    """For each community a, `counts[a]` independent nodes, each with chance in ratio to θ_ia."""
+def _ends(
+    memberships: Floats, counts: Indices, random: np.random.Generator, shuffled: bool
+) -> list[Indices]:
+    """For each community a, the ends in row a of `counts`: nodes with chances in ratio to θ_ia.
+
+    Ends that all go to one community need no shuffling, if their partners have had it.
+    """
     nodes = np.arange(len(memberships), dtype=np.int32)
     ends = []
-    for shares, count in zip(memberships.T, counts, strict=True):
-        repeats = random.multinomial(count, shares / shares.sum()) if count else 0
+    for shares, row in zip(memberships.T, counts, strict=True):
+        repeats = random.multinomial(row.sum(), shares / shares.sum()) if row.any() else 0
         ends.append(np.repeat(nodes, repeats))
-        random.shuffle(ends[-1])
+        if shuffled or np.count_nonzero(row) > 1:
+            random.shuffle(ends[-1])
     return ends

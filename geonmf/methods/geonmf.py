@@ -34,6 +34,7 @@ USABLE = 3.0  # past this, the best corners that it found are reported as doubtf
 FIRST_SLACK = 1 - 0.75**0.5  # the authors' start: squared lengths within a quarter of the largest
 OUTERMOST = 0.25  # the share of a group that locates its corner
 SLACK_STEP = 0.04
+PATIENCE = 4  # steps without a gain, after which usable corners are kept
 ROWS_PER_CENTRE = 200  # enough to place a centre of k-means
 
 
@@ -159,9 +160,10 @@ def widen(embedded: Embedded, corners_at: Callable[[Embedded, float], Corners]) 
     attempts, k = [], len(embedded.eigenvalues)
     for slack in np.arange(min(embedded.noise, FIRST_SLACK), 1, SLACK_STEP):
         attempts.append(corners_at(embedded, float(slack)))
-        if attempts[-1].condition <= WELL_CONDITIONED:
+        best = min(attempts, key=lambda corners: corners.condition)
+        settled = best.condition <= USABLE and best not in attempts[-PATIENCE:]
+        if best.condition <= WELL_CONDITIONED or settled:
             break
-    best = min(attempts, key=lambda corners: corners.condition)
     if best.condition == np.inf:
         raise FitError(f"Cannot find {k} corners: the longest rows never form {k} groups.")
     return best

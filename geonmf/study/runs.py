@@ -86,6 +86,11 @@ def perform_or_recall(task: Task) -> Results:
     return results
 
 
+@lru_cache(2048)
+def floor_at(settings: Settings) -> float:
+    return bayes_floor(draw(settings))
+
+
 def prepare(methods: Iterable[str]) -> None:
     """Load these methods in this process."""
     for method in methods:

@@ -70,7 +70,9 @@ def chart_row(cards: Sequence[Card], height: int = 400, on_pick: OnPick | None =
     `on_pick` gets the ids of the points clicked or lassoed, or none after a double click.
     """
     key = cards[0].name
-    visible = st.session_state.get(key, {}).get("visible", True)
+    lazy = any(callable(card.make) for card in cards)
+    at_once = not all(callable(card.make) for card in cards)  # until the browser says otherwise
+    visible = st.session_state.get(key, {}).get("visible", at_once)
 
     def as_json(make: Chart | Callable[[], Chart]) -> bytes:
         shown = make if isinstance(make, Chart) else make() if visible else None
@@ -81,7 +83,7 @@ def chart_row(cards: Sequence[Card], height: int = 400, on_pick: OnPick | None =
             on_pick(st.session_state[key]["picked"])
 
     header = _packed(
-        lazy=any(callable(card.make) for card in cards),
+        lazy=lazy,
         visible=visible,
         height=height,
         cards=[{**vars(card), "make": None} for card in cards],

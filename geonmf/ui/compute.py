@@ -1,6 +1,8 @@
 """Results kept between runs, and the limits that let many visitors share one server."""
 
+import math
 from collections.abc import Callable, Hashable, Iterator
+from concurrent.futures import wait
 from contextlib import contextmanager
 from dataclasses import replace
 from threading import Lock
@@ -12,12 +14,16 @@ from geonmf.errors import InputError
 from geonmf.model import Sample
 from geonmf.run import Run, draw, run
 from geonmf.settings import DEFAULTS, Settings
+from geonmf.study.runs import floor_at
+from geonmf.study.workers import Workers
+from geonmf.threads import core_count
 from geonmf.ui.shell import give_way
 
 MAX_NODES = 100_000
 MAX_EDGES = 5_000_000
 MAX_COMMUNITIES = 24
 LARGE_EDGES = 600_000
+MAX_WORKERS = 4  # each may hold the largest graph that the app allows
 
 Result = TypeVar("Result")
 _QUEUES = {name: Lock() for name in ("fits", "uploads", "downloads")}
@@ -50,6 +56,23 @@ def in_turn(large: bool = True, queue: str = "fits") -> Iterator[None]:
         yield
     finally:
         _QUEUES[queue].release()
+
+
+@st.cache_resource(show_spinner=False)
+def shared_workers() -> Workers:
+    """For all visitors together, and at the lowest priority, so that sliders come first."""
+    return Workers(min(core_count(), MAX_WORKERS), niceness=19)
+
+
+def floor_for(settings: Settings) -> float:
+    """The Bayes floor, or NaN if its worker dies. Here it would hold up everyone's sliders."""
+    future = shared_workers().submit(floor_at, graph_settings(settings), rank=-1)
+    try:
+        while not wait([future], timeout=0.2).done:
+            give_way()
+    finally:
+        future.cancel()
+    return math.nan if future.exception() else future.result()
 
 
 def check_size(settings: Settings) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import combinations
+from math import isfinite
 
 import streamlit as st
 
@@ -13,7 +14,6 @@ from geonmf.charts.spectrum import spectrum_chart
 from geonmf.charts.view import View, node_order, view_of
 from geonmf.errors import FitError
 from geonmf.evaluate.diagnosis import diagnose
-from geonmf.evaluate.floor import bayes_floor
 from geonmf.evaluate.scores import guessing_error
 from geonmf.evaluate.spectrum import spectrum
 from geonmf.graph import as_graph
@@ -21,7 +21,13 @@ from geonmf.run import Run
 from geonmf.settings import Settings
 from geonmf.ui import address
 from geonmf.ui.components import Card, chart_row
-from geonmf.ui.compute import graph_settings, in_turn, is_large, known, remembered, run_for
+from geonmf.ui.compute import (
+    floor_for,
+    graph_settings,
+    known,
+    remembered,
+    run_for,
+)
 from geonmf.ui.controls import bound
 from geonmf.ui.picking import Picking
 from geonmf.ui.shell import afterwards, let_through
@@ -60,21 +66,19 @@ def verdict_panel(run: Run, name: str = "main") -> None:
     split_place = words.empty()
 
     def show_floor(floor: float | None) -> None:
-        value = "…" if floor is None else figure(floor)
+        value = figure(floor) if floor is not None and isfinite(floor) else "…"
         floor_place.metric("Bayes floor", value, help=FLOOR_HELP, width=100)
         split_place.caption("Finding the floor…" if floor is None else _split(error, floor))
-
-    def find_floor() -> float:
-        with in_turn(is_large(settings)):
-            return bayes_floor(run.sample)
 
     floor = 0.0 if settings.noise_free else known("floor", graph)
     show_floor(floor)
     if floor is None:
-        afterwards(lambda: show_floor(remembered("floor", graph, find_floor)))
+        afterwards(lambda: show_floor(remembered("floor", graph, lambda: floor_for(graph))))
 
 
 def _split(error: float, floor: float) -> str:
+    if not isfinite(floor):
+        return "The floor could not be found: the server may be short of memory."
     error, floor = round(error, 3), round(floor, 3)  # so that the parts shown add up
     if floor >= error:
         return "All of the error is the data's: no method does better on average."

@@ -76,8 +76,8 @@ def test_a_lasso_picks_the_same_nodes_in_the_other_charts(page, url):
     ids = simplex.evaluate(picked)
     assert (run(Settings(n=300)).fit.memberships[ids].argmax(axis=1) == 0).all() and len(ids) > 30
     wait_until(plot(page, "main-memberships"), "plot.layout.shapes?.length")
+    page.locator("[data-chart=network]").scroll_into_view_if_needed()
     network = plot(page, "network")
-    network.scroll_into_view_if_needed()
     wait_until(network, "plot.data.some(trace => trace.name === 'Picked')")
     assert network.evaluate(picked) == ids
     page.get_by_role("button", name=f"Clear the {len(ids)} picked nodes").click()

@@ -19,22 +19,14 @@ from geonmf.study.recipe import as_command, as_python
 from geonmf.study.summary import MEASURES, THEORY, method_label
 from geonmf.study.sweep import failures
 from geonmf.study.table import to_csv, to_table
-from geonmf.study.workers import Workers
-from geonmf.threads import core_count
 from geonmf.ui.components import chart
+from geonmf.ui.compute import shared_workers
 from geonmf.ui.downloads import download
 from geonmf.ui.opening import follow, open_in_playground
 from geonmf.ui.study.plan import Plan
 from geonmf.ui.text import escaped, warn
 
-MAX_WORKERS = 4  # each may hold the largest graph that the app allows
 FIRST_POINTS_SECONDS = 0.2
-
-
-@st.cache_resource(show_spinner=False)
-def shared_workers() -> Workers:
-    """For all visitors together, and at the lowest priority, so that sliders come first."""
-    return Workers(min(core_count(), MAX_WORKERS), niceness=19)
 
 
 def job_for(study: Study) -> Job:
