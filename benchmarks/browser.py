@@ -85,7 +85,8 @@ def controls(browser, url):
     for address in ["", *PAGES]:
         page = opened(browser, f"{url}/{address}")
         page.wait_for_timeout(3000)
-        chosen = [slider(page, "ρ" if address.startswith("?") else "")]
+        first = page.locator("input[type=range]").first
+        chosen = [slider(page, "ρ") if address.startswith("?") else first]
         if not address:
             page.get_by_text("More controls").click()
             labels = ["ρ", "α", "n", "K", "β", "Links", "Unequal", "Planted", "Fitted"]

@@ -1,8 +1,11 @@
 """What the web server does otherwise than Streamlit would: it stays off disk and offline."""
 
+import gzip
+from functools import cache
+
 from starlette.formparsers import MultiPartParser
 from starlette.requests import Request
-from starlette.responses import FileResponse
+from starlette.responses import Response
 from starlette.routing import Route
 from streamlit import net_util
 
@@ -15,9 +18,19 @@ MultiPartParser.spool_max_size = 0
 net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 
-def _plotly_script(_: Request) -> FileResponse:
-    headers = {"Cache-Control": "public, max-age=31536000, immutable"}
-    return FileResponse(str(PLOTLY_SCRIPT), headers=headers, media_type="text/javascript")
+@cache
+def _packed_script() -> bytes:
+    """Once for all visitors: Streamlit would compress it for each, and stall the rest meanwhile."""
+    return gzip.compress(PLOTLY_SCRIPT.read_bytes(), compresslevel=1)
+
+
+def _plotly_script(request: Request) -> Response:
+    headers = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
+    if "gzip" not in request.headers.get("Accept-Encoding", ""):
+        return Response(PLOTLY_SCRIPT.read_bytes(), 200, headers, "text/javascript")
+    return Response(
+        _packed_script(), 200, headers | {"Content-Encoding": "gzip"}, "text/javascript"
+    )
 
 
 # The page asks by a relative address, which works under any base path.

@@ -26,6 +26,10 @@ function addCard(root, state) {
       if (!card.json || !plot.clientWidth || look.every((part, i) => part === drawn?.[i])) return;
       const first = !drawn;
       drawn = look;
+      // WebGL is slow to start, so the charts beside this one get a frame first.
+      if (first && /"scatter(gl|3d)"/.test(card.json)) {
+        await new Promise((next) => requestAnimationFrame(() => setTimeout(next, 50)));
+      }
       await draw(plot, card.json).catch(console.error);
       if (!first) return;
       plot.on("plotly_click", (event) => idsOf(event).length && pick(idsOf(event)));
