@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from geonmf.ui import server, shell, warming
+from geonmf.ui import server, shell, upkeep
 
 PAGES = {
     "playground": "Playground",
@@ -20,7 +20,7 @@ def main() -> None:
     shell.show(st.navigation(pages, position="top"))
 
 
-app = st.App(main, routes=server.ROUTES, lifespan=warming.warming)
+app = st.App(main, routes=server.ROUTES, lifespan=upkeep.lifespan)
 
 if __name__ == "__main__":  # how AppTest runs this file
     main()

@@ -28,12 +28,6 @@ def thread_count() -> int:
     return max(1, min(int(asked), core_count())) if asked.isdigit() else core_count()
 
 
-def use_one_thread() -> None:
-    """For a process that shares the cores with others like it, such as a sweep's worker."""
-    os.environ["OMP_NUM_THREADS"] = "1"
-    _libraries().limit(limits=1)
-
-
 class _SerialBlas:
     """Holds BLAS at one thread while any caller is inside.
 

@@ -2,7 +2,7 @@ import streamlit as st
 
 from geonmf.ui import shell
 from geonmf.ui.controls import controls_and_body
-from geonmf.ui.network import communities, groups, results, source, trust
+from geonmf.ui.network import communities, groups, reading, results, source, trust
 from geonmf.ui.progress import Progress
 from geonmf.ui.text import warn
 
@@ -15,7 +15,7 @@ with body:
 with side:
     loaded = source.source_controls(progress)
 with read_place:
-    source.reading_panel(loaded)
+    reading.reading_panel(loaded)
 
 choice = communities.suggestion(loaded, progress)
 with side:

@@ -30,12 +30,8 @@ def nearest(rows: Floats, centres: Floats) -> Indices:
     return (rows @ centres.T - squared_norms(centres) / 2).argmax(axis=1)
 
 
-def k_means(rows: Floats, centres: Floats, rounds: int = 20) -> Indices:
-    """Each row's group, by Lloyd's algorithm from the given centres. A group may end up empty."""
-    return nearest(rows, k_means_centres(rows, centres, rounds))
-
-
 def k_means_centres(rows: Floats, centres: Floats, rounds: int = 20) -> Floats:
+    """Lloyd's algorithm from the given centres. One that loses all of its rows stays put."""
     for _ in range(rounds):
         groups = nearest(rows, centres)
         sizes = np.bincount(groups, minlength=len(centres))[:, None]

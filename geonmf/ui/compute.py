@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import wait
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from threading import Lock
 from typing import Any, TypeVar
 
@@ -58,7 +59,7 @@ def in_turn(large: bool = True, queue: str = "fits") -> Iterator[None]:
         _QUEUES[queue].release()
 
 
-@st.cache_resource(show_spinner=False)
+@cache
 def shared_workers() -> Workers:
     """For all visitors together, and at the lowest priority, so that sliders come first."""
     return Workers(min(core_count(), MAX_WORKERS), niceness=19)

@@ -9,7 +9,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from geonmf.ui import address
 from geonmf.ui.components import glue, signal_ran
-from geonmf.ui.warming import page_drawn
+from geonmf.ui.upkeep import page_drawn
 
 PAUSE_SECONDS = 0.25  # a drag sends its next value within this time
 _STYLE = f"<style>{glue('page.css')}</style>"

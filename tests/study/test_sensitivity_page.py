@@ -92,7 +92,12 @@ def test_a_bad_link_gets_a_message_that_names_the_value(query, words, runs):
     [
         ({"view": "phase", "detail": "fine", "draws": "25"}, "12,650 runs, about"),
         (
-            {"n": "5000", "methods": "refined,spacl,symnmf,mixed-score", "draws": "25"},
+            {
+                "n": "5000",
+                "methods": "refined,spacl,symnmf,mixed-score",
+                "detail": "fine",
+                "draws": "25",
+            },
             "minutes of work for one core",
         ),
         ({"x": "n", "n_to": "50000"}, "graphs is too large"),

@@ -25,7 +25,7 @@ from geonmf.ui import address
 from geonmf.ui.components import Slider, chart, sliders
 from geonmf.ui.compute import MAX_COMMUNITIES
 from geonmf.ui.controls import bound, setting_widget
-from geonmf.ui.network.source import Loaded
+from geonmf.ui.network.loaded import Loaded
 from geonmf.ui.progress import Progress
 from geonmf.ui.text import escaped, warn
 

@@ -15,7 +15,7 @@ from geonmf.files.groups import Groups, group_attributes, groups_from_attribute,
 from geonmf.files.limits import APP_LIMITS
 from geonmf.matching import slots_against
 from geonmf.ui.controls import bound
-from geonmf.ui.network.source import Loaded
+from geonmf.ui.network.loaded import Loaded
 from geonmf.ui.text import escaped, figure, warn
 
 NONE, FILE = "none", "file"  # the other choices are attributes, behind a =

@@ -20,7 +20,7 @@ from geonmf.ui.components import Card, chart_row
 from geonmf.ui.controls import bound
 from geonmf.ui.downloads import download
 from geonmf.ui.network.communities import column_names
-from geonmf.ui.network.source import Loaded
+from geonmf.ui.network.loaded import Loaded
 from geonmf.ui.panels import LINKS, pair_picker, simplex_card
 from geonmf.ui.picking import Picking
 from geonmf.ui.text import JOINER, escaped

@@ -1,59 +1,23 @@
-"""Where the visitor's graph comes from, and how it is read."""
+"""Where the visitor's graph comes from: an example, an upload or pasted text."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
 
-import numpy as np
 import streamlit as st
-from scipy.sparse.csgraph import connected_components
 
 from geonmf.errors import InputError
 from geonmf.examples import EXAMPLES
-from geonmf.files.columns import Columns
 from geonmf.files.limits import APP_LIMITS
-from geonmf.files.reading import Parsed, build_graph, columns_of, keep_largest_component, parse_file
-from geonmf.networks import Graph
+from geonmf.files.reading import parse_file
 from geonmf.ui import address
-from geonmf.ui.compute import LARGE_EDGES
 from geonmf.ui.controls import bound
+from geonmf.ui.network.loaded import Loaded, Reading, load
 from geonmf.ui.progress import Progress
-from geonmf.ui.text import escaped, warn
+from geonmf.ui.text import warn
 
 PASTED = "The pasted list"
 PASTE_CHARACTERS = 2_000_000
 ENCODINGS = ("utf-8", "utf-16", "windows-1252")
 FIRST_ROW = {"worked out": None, "names the columns": True, "is an edge": False}
-
-
-@dataclass(frozen=True)
-class Reading:
-    """The visitor's choices. None leaves one to the reader."""
-
-    columns: tuple[str, str] | None = None
-    weight: str | None = None
-    header: bool | None = None
-    weighted: bool = True
-    largest_component: bool = False
-
-
-@dataclass(frozen=True, eq=False)
-class Loaded:
-    """A graph on show. `state` holds what has been worked out from it, and `kept` what the
-    visitor has added, which outlasts a change in how it is read."""
-
-    title: str
-    content: Parsed | Graph
-    reading: Reading
-    columns: Columns
-    graph: Graph
-    components: int
-    example: str | None
-    state: dict[str, Any] = field(default_factory=dict)
-    kept: dict[str, Any] = field(default_factory=dict)
-
-    @property
-    def is_large(self) -> bool:
-        return self.graph.edge_count + 10 * len(self.graph.nodes) > LARGE_EDGES
 
 
 @dataclass
@@ -95,7 +59,7 @@ def source_controls(progress: Progress) -> Loaded:
     linked = address.page_values().get("example", "")
     last = desk.graphs[False].example if desk.graphs else None
     if (name := linked if linked in EXAMPLES else last or next(iter(EXAMPLES))) != last:
-        desk.graphs[False] = _load(EXAMPLES[name].title, EXAMPLES[name].graph(), Reading(), name)
+        desk.graphs[False] = load(EXAMPLES[name].title, EXAMPLES[name].graph(), Reading(), name)
 
     st.segmented_control(
         "Source",
@@ -171,7 +135,7 @@ def _offer(desk: _Desk, identity: str, title: str, data: bytes, progress: Progre
         # Even a small file can unpack to a large one.
         with progress.step(f"Reading {title}", 0.1, title != PASTED, "uploads"):
             content = parse_file(data, name=title, part=part, encoding=encoding, limits=APP_LIMITS)
-            loaded = _load(title, content, reading)
+            loaded = load(title, content, reading)
     except InputError as error:
         desk.offered, desk.problem = offered, f"{title} was not read. {error}"
     else:
@@ -179,90 +143,17 @@ def _offer(desk: _Desk, identity: str, title: str, data: bytes, progress: Progre
         _show(None)
 
 
+def read_again(reading: Reading) -> None:
+    """For a widget's callback. It is done in the run that follows, which can show progress."""
+    _desk().wanted = reading
+
+
 def _reread(desk: _Desk, reading: Reading, progress: Progress) -> None:
     loaded = desk.graphs[desk.shows_own]
     try:
         with progress.step(f"Reading {loaded.title}", 0.1, loaded.is_large, "uploads"):
-            again = _load(loaded.title, loaded.content, reading, loaded.example)
+            again = load(loaded.title, loaded.content, reading, loaded.example)
         desk.graphs[desk.shows_own], desk.problem = replace(again, kept=loaded.kept), ""
     except InputError as error:
         desk.problem = f"That choice was not taken. {error}"
     desk.wanted = None
-
-
-def _load(
-    title: str, content: Parsed | Graph, reading: Reading, example: str | None = None
-) -> Loaded:
-    if isinstance(content, Graph):
-        has_weights = bool((content.adjacency.data != 1).any())
-        columns = Columns(("weight",) * has_weights, weight="weight" if reading.weighted else None)
-        graph = (
-            content if reading.weighted else replace(content, adjacency=content.adjacency.sign())
-        )
-    else:
-        choices = {
-            name: value for name, value in vars(reading).items() if name != "largest_component"
-        }
-        columns = columns_of(content, **choices)
-        graph = build_graph(content, columns, limits=APP_LIMITS)
-    if reading.largest_component:
-        graph = keep_largest_component(graph)
-    if not np.any(graph.degrees):
-        raise InputError("It has no edges between two different nodes.")
-    components = connected_components(graph.adjacency, connection="strong", return_labels=False)
-    return Loaded(title, content, reading, columns, graph, components, example)
-
-
-def reading_panel(loaded: Loaded) -> None:
-    """What was read and what was done to it, with the means to read it another way."""
-    graph = loaded.graph
-    words, button = st.columns([4, 1], vertical_alignment="center")
-    counts = (
-        f"{len(graph.nodes):,} nodes, {graph.edge_count:,} edges, {loaded.components:,} "
-        f"component{'s' * (loaded.components != 1)}"
-    )
-    remarks = [EXAMPLES[loaded.example].credit] if loaded.example else []
-    if loaded.example and loaded.columns.names and loaded.reading.weighted:
-        remarks.append("Edges have weights.")
-    words.markdown(f"**{escaped(loaded.title)}** · {counts}")
-    words.caption(escaped(" ".join([*remarks, *graph.notes]) or "Read as it is."))
-    with button.popover("How it is read", width="stretch"):
-        _reading_controls(loaded)
-
-
-def _reading_controls(loaded: Loaded) -> None:
-    columns, reading = loaded.columns, loaded.reading
-
-    def want(**changes: Any) -> None:
-        _desk().wanted = replace(reading, **changes)
-
-    if columns.source is not None and columns.target is not None:
-        ends = columns.source, columns.target
-
-        def choose_end(place: int, name: str) -> None:
-            other = ends[place] if name == ends[1 - place] else ends[1 - place]
-            want(columns=(other, name) if place else (name, other))
-
-        st.toggle(
-            "The first row names the columns",
-            **bound(
-                "header", columns.header, lambda on: want(header=on, columns=None, weight=None)
-            ),
-        )
-        st.selectbox("Source", columns.names, **bound("from", ends[0], lambda x: choose_end(0, x)))
-        st.selectbox("Target", columns.names, **bound("to", ends[1], lambda x: choose_end(1, x)))
-    if others := [name for name in columns.names if name not in (columns.source, columns.target)]:
-        st.selectbox(
-            "Weight",
-            ["", *others],
-            format_func=lambda name: name or "None: every edge counts the same",
-            **bound(
-                "weight",
-                columns.weight or "",
-                lambda name: want(weight=name or None, weighted=bool(name)),
-            ),
-        )
-    st.toggle(
-        "Keep only the largest component",
-        **bound("largest", reading.largest_component, lambda on: want(largest_component=on)),
-    )

@@ -12,7 +12,7 @@ from geonmf.evaluate.twins import twin_settings
 from geonmf.result import Fit
 from geonmf.run import run
 from geonmf.ui.compute import is_large
-from geonmf.ui.network.source import Loaded
+from geonmf.ui.network.loaded import Loaded
 from geonmf.ui.progress import Progress
 from geonmf.ui.shell import afterwards
 from geonmf.ui.text import figure, warn

@@ -1,0 +1,57 @@
+"""The server's background work: getting `refined` ready, and forgetting visitors who have left."""
+
+import asyncio
+import ctypes
+import gc
+import subprocess
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from threading import Event, Thread
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime import Runtime
+
+import geonmf
+
+TIDY_SECONDS = 10
+_COMPILE = (
+    "import os; hasattr(os, 'nice') and os.nice(19); "
+    "import geonmf; geonmf.fit(geonmf.simulate(300), 3)"
+)
+
+page_drawn = Event()
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    # Numba compiles in another process, since here it would hold the GIL for seconds.
+    folder = Path(geonmf.__file__).parents[1]
+    compiler = subprocess.Popen([sys.executable, "-c", _COMPILE], cwd=folder)
+
+    def load() -> None:
+        if compiler.wait() == 0 and page_drawn.wait():
+            geonmf.fit(geonmf.simulate(300), 3)
+
+    Thread(target=load, daemon=True).start()
+    tidying = asyncio.create_task(_keep_tidy())
+    yield
+    tidying.cancel()
+    compiler.kill()
+
+
+async def _keep_tidy() -> None:
+    """Streamlit drops an expired session, and so its uploads, only when the next visitor leaves."""
+    while True:
+        await asyncio.sleep(TIDY_SECONDS)
+        sessions: Any = Runtime.instance()._session_mgr
+        if not sessions._session_storage._cache.expire():
+            continue
+        if not sessions.num_active_sessions():
+            st.cache_resource.clear()
+        gc.collect()
+        # glibc keeps freed memory for itself unless it is asked.
+        if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+            trim(0)

@@ -1,0 +1,39 @@
+import sys
+import time
+
+from driving import new_page, serve
+from playwright.sync_api import expect
+
+# The real app, which also leaves a file behind when an upload's graph is freed.
+WATCHED = """
+import pathlib, sys, weakref
+from geonmf.cli import main
+from geonmf.ui import upkeep
+from geonmf.ui.network import source
+
+def load(title, *details, real=source.load, mark=sys.argv[1]):
+    loaded = real(title, *details)
+    if title == "private.csv":
+        weakref.finalize(loaded, pathlib.Path(mark).touch)
+    return loaded
+
+source.load, upkeep.TIDY_SECONDS = load, 0.2
+main(["--server.disconnectedSessionTTL=1", *sys.argv[2:]])
+"""
+
+
+def test_an_upload_is_dropped_after_its_visitor_leaves(browser, tmp_path):
+    freed = tmp_path / "freed"
+    with serve((sys.executable, "-c", WATCHED, str(freed))) as (url, _):
+        page = new_page(browser)
+        page.goto(f"{url}/network")
+        page.get_by_text("Upload", exact=True).click()
+        file = {"name": "private.csv", "mimeType": "text/csv", "buffer": b"1,2\n2,3\n3,1\n3,4\n"}
+        page.locator("input[type=file]").set_input_files(file)
+        expect(page.get_by_text("4 nodes, 4 edges")).to_be_visible()
+        assert not freed.exists()
+        page.context.close()
+        deadline = time.monotonic() + 60
+        while not freed.exists() and time.monotonic() < deadline:
+            time.sleep(0.1)
+        assert freed.exists()
