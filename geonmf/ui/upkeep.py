@@ -42,15 +42,23 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     compiler.kill()
 
 
+def _forget_expired() -> bool:
+    """Left alone, Streamlit keeps an expired session, uploads and all, until others come and go."""
+    sessions: Any = Runtime.instance()._session_mgr
+    expired = sessions._session_storage._cache.expire()
+    for _, left in expired:
+        left.session.shutdown()
+        left.session.session_state.clear()
+    if expired and not sessions.num_active_sessions():
+        st.cache_resource.clear()
+    return bool(expired)
+
+
 async def _keep_tidy() -> None:
-    """Streamlit drops an expired session, and so its uploads, only when the next visitor leaves."""
     while True:
         await asyncio.sleep(TIDY_SECONDS)
-        sessions: Any = Runtime.instance()._session_mgr
-        if not sessions._session_storage._cache.expire():
+        if not _forget_expired():
             continue
-        if not sessions.num_active_sessions():
-            st.cache_resource.clear()
         gc.collect()
         # glibc keeps freed memory for itself unless it is asked.
         if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
