@@ -13,6 +13,7 @@ from typing import Any
 
 import streamlit as st
 from streamlit.runtime import Runtime
+from streamlit.runtime.state import SessionState
 
 import geonmf
 
@@ -48,7 +49,7 @@ def _forget_expired() -> bool:
     expired = sessions._session_storage._cache.expire()
     for _, left in expired:
         left.session.shutdown()
-        left.session.session_state.clear()
+        left.session._session_state = SessionState()  # `clear` would keep the widgets' callbacks
     if expired and not sessions.num_active_sessions():
         st.cache_resource.clear()
     return bool(expired)
