@@ -1,12 +1,13 @@
+import re
 import sys
 import time
 
-from driving import new_page, serve
+from driving import new_page, plot, serve
 from playwright.sync_api import expect
 
 # The real app, which also leaves a file behind when an upload's graph is freed.
 WATCHED = """
-import pathlib, sys, weakref
+import gc, pathlib, sys, threading, time, weakref
 from geonmf.cli import main
 from geonmf.ui import upkeep
 from geonmf.ui.network import source
@@ -17,6 +18,11 @@ def load(title, *details, real=source.load, mark=sys.argv[1]):
         weakref.finalize(loaded, pathlib.Path(mark).touch)
     return loaded
 
+def collect():  # with so short a TTL, the session's last run can outlive the server's collection
+    while not time.sleep(0.5):
+        gc.collect()
+
+threading.Thread(target=collect, daemon=True).start()
 source.load, upkeep.TIDY_SECONDS = load, 0.2
 main(["--server.disconnectedSessionTTL=1", *sys.argv[2:]])
 """
@@ -31,6 +37,7 @@ def test_an_upload_is_dropped_after_its_visitor_leaves(browser, tmp_path):
         file = {"name": "private.csv", "mimeType": "text/csv", "buffer": b"1,2\n2,3\n3,1\n3,4\n"}
         page.locator("input[type=file]").set_input_files(file)
         expect(page.get_by_text("4 nodes, 4 edges")).to_be_visible()
+        expect(plot(page, "own-network")).to_have_attribute("aria-label", re.compile("of 4 nodes"))
         assert not freed.exists()
         page.context.close()
         deadline = time.monotonic() + 60

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pandas as pd
 import psutil
@@ -158,7 +159,16 @@ def started(path, repeats):
         text=True,
         start_new_session=True,
     )
-    return command, until(psutil.Process(command.pid).children)[0]
+    return command, until(lambda: worker_of(command))
+
+
+def worker_of(command):
+    """Libraries start short-lived children of their own as they load."""
+    for child in psutil.Process(command.pid).children():
+        with suppress(psutil.Error):
+            if any(word.endswith("worker.py") for word in child.cmdline()):
+                return child
+    return None
 
 
 def test_a_worker_that_dies_loses_its_own_run_and_resuming_makes_it(tmp_path):
