@@ -7,7 +7,7 @@ import sys
 from driving import ROOT
 
 # Each part may import only those before it. What is not named is mathematics, and comes first.
-LAYERS = ["mathematics", "study", "files", "charts", "teaching", "report", "ui", "cli", "pages"]
+LAYERS = ["mathematics", "files", "study", "charts", "teaching", "report", "ui", "cli", "pages"]
 ONLY_IN = {"streamlit": {"ui", "cli", "pages"}, "plotly": {"charts"}}
 NOT_IN_PAGES = {"numpy", "scipy", "pandas", "networkx"}
 ENTRY_POINTS = {ROOT / "geonmf" / "__init__.py", ROOT / "geonmf" / "__main__.py"}

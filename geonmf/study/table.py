@@ -2,14 +2,13 @@
 
 import csv
 import io
-import shutil
 from collections.abc import Iterable
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 import pandas as pd
 
 from geonmf.errors import InputError
+from geonmf.files.writing import write_whole
 from geonmf.settings import CONTROLS
 from geonmf.study.design import KEY_COLUMNS, Key, Study
 from geonmf.study.runs import Outcome, Results
@@ -61,7 +60,7 @@ def resume(path: Path, study: Study) -> Results:
     if not any(start.startswith(cut[: len(start)]) for start in starts):
         raise InputError(f"The last line of {path} is not a run of this study.")
     if header != HEADER or cut or len(found) < len(lines):
-        _replace(path.resolve(), HEADER + csv_lines(found))
+        write_whole(path, (HEADER + csv_lines(found)).encode())
     return found
 
 
@@ -80,11 +79,3 @@ def _parsed(line: str, where: str) -> tuple[Key, Outcome]:
         raise InputError(f"{where} is not a row of a sweep's table: {line[:60]!r}.") from error
     outcome = Outcome(**numbers, failed=cells["failed"].lower() == "true", failure=cells["failure"])
     return (*key, cells["method"]), outcome
-
-
-def _replace(path: Path, text: str) -> None:
-    """In one step, so that an interruption leaves the old file or the new."""
-    with NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as draft:
-        draft.write(text)
-    shutil.copymode(path, draft.name)
-    Path(draft.name).replace(path)
