@@ -1,10 +1,10 @@
 import io
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from waiting import until
 
 import geonmf
 from geonmf.cli import main, progress
@@ -87,8 +87,8 @@ def test_long_work_reports_and_quick_work_does_not(monkeypatch, capsys):
     assert not capsys.readouterr().err
     monkeypatch.setattr(progress, "PATIENCE", 0.001)
     with progress.step("Long", quiet=False):
-        time.sleep(0.3)
-    assert capsys.readouterr().err.startswith("Long...")
+        said = until(lambda: capsys.readouterr().err)
+    assert said.lstrip().startswith("Long...")
 
 
 def test_a_report_is_written_beside_the_table_and_never_over_the_input(capsys):

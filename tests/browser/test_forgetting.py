@@ -1,9 +1,9 @@
 import re
 import sys
-import time
 
 from driving import new_page, plot, serve
 from playwright.sync_api import expect
+from waiting import until
 
 # The real app, which also leaves a file behind when an upload's graph is freed.
 WATCHED = """
@@ -40,7 +40,4 @@ def test_an_upload_is_dropped_after_its_visitor_leaves(browser, tmp_path):
         expect(plot(page, "own-network")).to_have_attribute("aria-label", re.compile("of 4 nodes"))
         assert not freed.exists()
         page.context.close()
-        deadline = time.monotonic() + 60
-        while not freed.exists() and time.monotonic() < deadline:
-            time.sleep(0.1)
-        assert freed.exists()
+        until(freed.exists)

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from driving import metric, plot, slider
+from driving import metric, new_page, plot, serve, slider
 from playwright.sync_api import expect
 
 from geonmf.run import run
@@ -59,6 +59,22 @@ def test_the_keyboard_works_and_the_state_survives_a_change_of_page(page, url):
     expect(page).to_have_url(re.compile("k=2&rho=0.317&alpha=0.01&n=500&seed=4"))
     page.reload()
     expect(metric(page, "Recovery error")).to_have_text(expected)
+
+
+def test_reloading_after_a_server_restart_brings_the_same_picture(browser):
+    page, points = new_page(browser), "plot => JSON.stringify(plot.data)"
+    expected = error_at(n=500, seed=4, beta_min=0.8, k=2)
+    with serve() as (url, _):
+        page.goto(f"{url}/?n=500&seed=4&beta_min=0.8")
+        slider(page, "K").press("ArrowLeft")
+        expect(page).to_have_url(re.compile("k=2"))
+        expect(plot(page, "main-simplex")).to_contain_text("Height only spreads")
+        before = plot(page, "main-simplex").evaluate(points)
+    with serve(port=int(url.rpartition(":")[2])):
+        page.reload()
+        expect(metric(page, "Recovery error")).to_have_text(expected)
+        assert plot(page, "main-simplex").evaluate(points) == before
+    page.context.close()
 
 
 def test_a_lasso_picks_the_same_nodes_in_the_other_charts(page, url):

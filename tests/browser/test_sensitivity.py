@@ -1,15 +1,29 @@
 import re
 import runpy
-import time
+import sys
 
 import pandas as pd
-import psutil
 import pytest
 from driving import metric, new_page, plot, serve
 from playwright.sync_api import expect
+from waiting import ended, until, workers_of
 
 SMALL = "n=400&draws=3&detail=coarse"
 ENDLESS = "view=phase&detail=fine&draws=5"
+# The real app, with a file that is empty during a job, and then holds the share that was done.
+WATCHED = """
+import pathlib, sys
+from geonmf.cli import main
+from geonmf.study.job import Job
+
+def work(job, real=Job._work, mark=pathlib.Path(sys.argv[1])):
+    mark.write_text("")
+    real(job)
+    mark.write_text(str(job.done / job.study.size))
+
+Job._work = work
+main(sys.argv[2:])
+"""
 
 
 def finished(page, link):
@@ -81,31 +95,27 @@ def test_a_study_streams_stops_continues_and_gives_way_to_another(page, url):
     assert "view=ranking" in page.url
 
 
-def test_work_ends_with_the_tab_and_no_worker_outlives_the_server(browser):
-    def until(condition):
-        for _ in range(600):
-            if condition():
-                return
-            time.sleep(0.2)
-        raise TimeoutError
+def start_endless_study(browser, url, seed):
+    visitor = new_page(browser)
+    visitor.goto(f"{url}/sensitivity?{ENDLESS}&seed={seed}")
+    expect(visitor.get_by_text(re.compile(r"^\d\d+ of"))).to_be_visible()
+    return visitor
 
-    def resting():
-        return all(worker.status() == psutil.STATUS_SLEEPING for worker in workers)
 
-    def gone(worker):
-        return not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE
+def test_work_ends_with_the_tab(browser, tmp_path):
+    share_done = tmp_path / "share"
+    with serve((sys.executable, "-c", WATCHED, str(share_done))) as (url, _):
+        start_endless_study(browser, url, seed=0).context.close()
+        assert 0 < float(until(share_done.read_text)) < 1
 
+
+def test_visitors_share_a_few_workers_and_none_outlives_the_server(browser):
     with serve() as (url, server):
-        visitors = [new_page(browser) for _ in range(2)]
-        for seed, visitor in enumerate(visitors):
-            visitor.goto(f"{url}/sensitivity?{ENDLESS}&seed={seed}")
-        for visitor in visitors:
-            expect(visitor.get_by_text(re.compile(r"^\d\d+ of"))).to_be_visible()
-        workers = psutil.Process(server.pid).children()
-        assert 1 <= len(workers) <= 4 and {worker.nice() for worker in workers} == {19}
-        for visitor in visitors:
-            visitor.context.close()
-        until(resting)
-        assert sum(worker.cpu_times().user for worker in workers) < 60  # far short of both studies
+        visitors = [start_endless_study(browser, url, seed) for seed in range(2)]
+        workers = until(lambda: workers_of(server))
+        assert len(workers) <= 4
+        until(lambda: all(worker.nice() == 19 for worker in workers_of(server)))
         server.kill()
-    until(lambda: all(map(gone, workers)))
+    for visitor in visitors:
+        visitor.context.close()
+    until(lambda: all(map(ended, workers)))

@@ -4,16 +4,14 @@ import shlex
 import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
 import pandas as pd
-import psutil
 import pytest
 from driving import ROOT
 from hypothesis import given
 from hypothesis import strategies as some
+from waiting import ended, until, workers_of
 
 import geonmf
 from geonmf.cli import main
@@ -134,21 +132,6 @@ def test_the_command_names_bad_input(words, message, tmp_path, capsys):
     assert message in said and said.count("\n") == 1 and not list(tmp_path.iterdir())
 
 
-def until(condition):
-    for _ in range(6000):
-        if found := condition():
-            return found
-        time.sleep(0.02)
-    raise TimeoutError
-
-
-def ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
 def started(path, repeats):
     """The command, and its worker."""
     words = f"sweep --vary rho=0.1:1:4 --n 300 --repeats {repeats} --workers 2".split()
@@ -159,16 +142,7 @@ def started(path, repeats):
         text=True,
         start_new_session=True,
     )
-    return command, until(lambda: worker_of(command))
-
-
-def worker_of(command):
-    """Libraries start short-lived children of their own as they load."""
-    for child in psutil.Process(command.pid).children():
-        with suppress(psutil.Error):
-            if any(word.endswith("worker.py") for word in child.cmdline()):
-                return child
-    return None
+    return command, until(lambda: workers_of(command))[0]
 
 
 def test_a_worker_that_dies_loses_its_own_run_and_resuming_makes_it(tmp_path):

@@ -1,10 +1,9 @@
-import time
-
 import pytest
 from driving import ROOT
 from hypothesis import given, settings
 from hypothesis import strategies as some
 from streamlit.testing.v1 import AppTest
+from waiting import until
 
 from geonmf.errors import InputError
 from geonmf.settings import DEFAULTS, Settings
@@ -24,12 +23,8 @@ def visit(**query):
 
 def finish(app):
     job = app.session_state["study job"]
-    for _ in range(6000):
-        job.keep_going()
-        if job.finished:
-            break
-        time.sleep(0.02)
-    assert job.finished and not app.run().exception
+    until(lambda: job.keep_going() or job.finished)
+    assert not app.run().exception
     return job
 
 

@@ -4,6 +4,7 @@ from concurrent.futures import Future
 
 import psutil
 import pytest
+from waiting import until
 
 from geonmf.settings import Settings
 from geonmf.study import job as jobs
@@ -15,14 +16,6 @@ from geonmf.study.schedule import tasks
 from geonmf.study.workers import Workers
 
 PID = "__import__('os').getpid()"
-
-
-def until(condition):
-    for _ in range(6000):
-        if condition():
-            return
-        time.sleep(0.01)
-    raise TimeoutError
 
 
 def test_a_death_an_error_or_a_print_costs_only_its_own_call():

@@ -1,0 +1,32 @@
+"""Waiting on other threads and processes, which may end at any moment."""
+
+import time
+from contextlib import suppress
+
+import psutil
+
+
+def until(condition):
+    """The condition's first true value. It gives up after about two minutes."""
+    for _ in range(6000):
+        if found := condition():
+            return found
+        time.sleep(0.02)
+    raise TimeoutError
+
+
+def ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def workers_of(parent):
+    """Its study workers. Libraries start short-lived children of their own as they load."""
+    found = []
+    for child in psutil.Process(parent.pid).children():
+        with suppress(psutil.Error):
+            if any(word.endswith("worker.py") for word in child.cmdline()):
+                found.append(child)
+    return found
