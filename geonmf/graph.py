@@ -59,8 +59,8 @@ def from_edges(
     if weights is None:
         matrix, repeats, mutual, loops = merge_pairs(sources, targets, n)
         notes = [
-            *_counted("Repeated edges counted once", repeats),
-            *_counted("Self-loops removed", loops),
+            *_tally("Repeated edges counted once", repeats),
+            *_tally("Self-loops removed", loops),
             *_direction_notes(matrix.nnz // 2, mutual, mutual == matrix.nnz // 2, listed=True),
         ]
         return Graph(matrix, nodes, tuple(notes), attributes or {})
@@ -73,14 +73,14 @@ def from_edges(
         raise InputError("The weights of a repeated edge add up to more than a number can hold.")
     graph = _tidied(matrix, nodes, bool(matrix.diagonal().any()), listed=True)
     notes = [
-        *_counted("Repeated edges merged by adding their weights", len(values) - matrix.nnz),
-        *_counted("Edges of weight 0 left out", int(np.count_nonzero(matrix.data == 0))),
+        *_tally("Repeated edges merged by adding their weights", len(values) - matrix.nnz),
+        *_tally("Edges of weight 0 left out", int(np.count_nonzero(matrix.data == 0))),
         *graph.notes,
     ]
     return Graph(graph.adjacency, nodes, tuple(notes), attributes or {})
 
 
-def _counted(what: str, count: int) -> list[str]:
+def _tally(what: str, count: int) -> list[str]:
     return [f"{what}: {count:,}."] if count else []
 
 
@@ -90,8 +90,8 @@ def _direction_notes(pairs: int, mutual: int, symmetric: bool, listed: bool) -> 
     if listed and not mutual:
         return []
     return [
-        f"Direction dropped: of {pairs:,} pairs, {mutual:,} are linked both ways, and keep the "
-        "larger weight."
+        f"Direction dropped. Pairs linked both ways keep the larger weight: {mutual:,} of "
+        f"{pairs:,}."
     ]
 
 
@@ -154,7 +154,7 @@ def _tidied(
     notes = []
     if looped or matrix.data.min(initial=1) == 0:
         if looped:
-            notes += _counted("Self-loops removed", int(np.count_nonzero(matrix.diagonal())))
+            notes += _tally("Self-loops removed", int(np.count_nonzero(matrix.diagonal())))
         matrix = matrix.copy()
         rows = np.repeat(np.arange(len(nodes), dtype=np.int32), np.diff(matrix.indptr))
         matrix.data[rows == matrix.indices] = 0

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from geonmf.arrays import Floats, Indices
+from geonmf.words import counted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,8 +50,12 @@ class Graph:
             },
         )
 
+    @property
+    def size_in_words(self) -> str:
+        return f"{counted(len(self.nodes), 'node')}, {counted(self.edge_count, 'edge')}"
+
     def __repr__(self) -> str:
-        return f"Graph({len(self.nodes):,} nodes, {self.edge_count:,} edges)"
+        return f"Graph({self.size_in_words})"
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -172,6 +172,14 @@ class Settings:
     def expected_edges(self) -> float:
         return self.n * self.mean_degree / 2
 
+    def check_enough_nodes(self) -> None:
+        """Raise InputError unless each community can have a node, and its planted ones."""
+        if self.k * max(self.pure, 1) > self.n:
+            raise InputError(
+                f"n={self.n:,} is too few nodes for k={self.k} with pure={self.pure:,} planted in "
+                "each community. Raise n, or lower K or the planted pure nodes."
+            )
+
     def to_query(self) -> dict[str, str]:
         """URL parameters: the main ones always, and the others where they are not the default."""
         always = {"seed", "method"} | {name for name in CONTROLS if CONTROLS[name].main}

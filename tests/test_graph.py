@@ -73,7 +73,7 @@ def test_a_directed_matrix_is_said_to_be_and_stays_as_it_was():
     matrix = csr_array(np.array([[1.0, 2, 0], [5, 0, 1], [0, 0, 0]]))
     graph = as_graph(matrix)
     assert edges(graph) == {(0, 1): 5, (1, 2): 1}
-    assert says(graph, "of 2 pairs, 1 are linked both ways")
+    assert says(graph, "linked both ways keep the larger weight: 1 of 2")
     assert says(graph, "Self-loops removed: 1")
     assert matrix.toarray().tolist() == [[1, 2, 0], [5, 0, 1], [0, 0, 0]]
 

@@ -9,7 +9,7 @@ import numpy as np
 from geonmf.arrays import Floats, Indices
 from geonmf.charts.chart import RULE, Chart, Trace, note
 from geonmf.charts.palette import HIGHLIGHT, blend, colour
-from geonmf.charts.projection import at, corner_positions, frame, outline, project
+from geonmf.charts.projection import at, corner_positions, frame, outline, polygon, project
 from geonmf.charts.view import no_rows, sampling_remark
 
 _TURN = np.linspace(0, 2 * np.pi, 121)
@@ -74,7 +74,7 @@ def curve(points: Floats, name: str = "", **line: Any) -> Trace:
 
 def flat_corners(k: int) -> Floats:
     """As `corner_positions`, with a square in place of the tetrahedron."""
-    return CIRCLE[[30, 60, 90, 0]] if k == 4 else corner_positions(k)
+    return polygon(k) if k == 4 else corner_positions(k)
 
 
 def on_simplex(memberships: Floats) -> Floats:

@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import breadth_first_order
 
 from geonmf.arrays import Floats, Indices
 from geonmf.charts.chart import Chart, Trace, note, plain
-from geonmf.charts.projection import as_vectors, at, segments
+from geonmf.charts.projection import as_vectors, at, polygon, segments
 from geonmf.charts.simplex import marks, node_traces
 from geonmf.charts.view import View, sampled_rows, sampling_remark
 
@@ -78,8 +78,7 @@ def _positions(adjacency: csr_array, memberships: Floats) -> Floats:
     import networkx as nx
 
     n, k = memberships.shape
-    angles = np.pi / 2 + 2 * np.pi * np.arange(k) / k
-    start = memberships @ np.column_stack([np.cos(angles), np.sin(angles)])
+    start = memberships @ polygon(k)
     start += np.random.default_rng(0).normal(0, 0.1, start.shape)
     graph = nx.empty_graph(n)
     graph.add_edges_from(np.transpose(triu(adjacency).nonzero()).tolist())

@@ -42,8 +42,8 @@ def matrix_chart(
     return Chart([trace], layout, description)
 
 
-def membership_bars(memberships: Floats) -> Chart:
-    """A thin bar for each node, top to bottom, shared among its communities' colours."""
+def membership_strips(memberships: Floats) -> Chart:
+    """A thin row for each node, in a square that lines up with a `matrix_chart` of the nodes."""
     traces = [
         {
             "type": "bar",

@@ -19,6 +19,11 @@ def corner_positions(k: int) -> Floats:
         return TETRAHEDRON
     if k <= 2:
         return np.array([[-1.0, 0], [1, 0]])[:k] * (k - 1)
+    return polygon(k)
+
+
+def polygon(k: int) -> Floats:
+    """k points around the unit circle, anticlockwise from the top."""
     angles = np.pi / 2 + 2 * np.pi * np.arange(k) / k
     return np.column_stack([np.cos(angles), np.sin(angles)])
 

@@ -8,6 +8,7 @@ import pandas as pd
 from geonmf.charts.chart import Trace
 from geonmf.charts.palette import HIGHLIGHT, colour
 from geonmf.methods import METHODS
+from geonmf.words import counted
 
 
 def method_colour(method: str) -> str:
@@ -33,7 +34,7 @@ def readings(points: pd.DataFrame) -> list[str]:
             fitted > 0
         )
         lines += [f"median of {fitted} draws, {low:.3g} to {high:.3g}"] * (fitted > 1)
-        lines += [f"{failed} of {finished} draws failed"] * (failed > 0)
+        lines += [f"{failed} of {counted(finished, 'draw')} failed"] * (failed > 0)
         texts.append("<br>".join(lines))
     return texts
 

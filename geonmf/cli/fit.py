@@ -12,6 +12,7 @@ from geonmf.files.exports import FIT_FORMATS, export_fit
 from geonmf.files.writing import check_outputs, format_of, write_whole
 from geonmf.model import MAX_COMMUNITIES
 from geonmf.report.network import network_report
+from geonmf.words import counted
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -60,7 +61,7 @@ def run(options: Namespace) -> None:
         with step("Choosing K", quiet):
             choice = geonmf.choose_k(graph)
         k = choice.k
-    with step(f"Fitting {k} communities", quiet):
+    with step(f"Fitting {counted(k, 'community', 'communities')}", quiet):
         fit = geonmf.fit(graph, k, options.method, options.seed)
     with step("Writing", quiet):
         data = export_fit(format, graph, fit)
@@ -73,7 +74,7 @@ def run(options: Namespace) -> None:
             report = network_report(title, graph, View(fit), remarks, options.seed)
             write_whole(options.report, report)
 
-    say(f"Read {len(graph.nodes):,} nodes and {graph.edge_count:,} edges.", quiet)
+    say(f"Read {graph.size_in_words}.", quiet)
     if options.k is None:
         say(f"K={k} was chosen from the graph; -k sets another. {choice.reason}", quiet)
     say(repr(fit), quiet)

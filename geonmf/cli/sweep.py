@@ -16,6 +16,7 @@ from geonmf.study.ranges import spaced
 from geonmf.study.recipe import flag
 from geonmf.study.sweep import check_varied, complete, failures
 from geonmf.study.table import to_table
+from geonmf.words import counted
 
 FIXED = (*AXES, "seed")
 
@@ -80,7 +81,7 @@ def run(options: argparse.Namespace) -> None:
 
         results = complete(study, workers=options.workers, file=options.out, progress=show)
 
-    print(f"{options.out} holds {len(results):,} runs.")
+    print(f"{options.out} holds {counted(len(results), 'run')}.")
     if words := failures(to_table(study, results)):
         print(words, file=sys.stderr)
     if lost := sum(outcome.lost for outcome in results.values()):

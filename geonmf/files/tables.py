@@ -29,6 +29,7 @@ from geonmf.files.rows import (
     usual_width,
 )
 from geonmf.threads import thread_count
+from geonmf.words import counted
 
 _NO_ROW = rf"^(?:{COMMENT}|\s*$)"
 _BATCH_CELLS = 200_000
@@ -172,7 +173,7 @@ def _any_columns(found: Iterator[Row], width: int) -> list[pa.ChunkedArray]:
         if len(row) != width:
             if len(row) < width or "".join(row[width:]).strip():
                 raise InputError(
-                    f"Line {line:,} has {len(row):,} values where others have {width:,}: "
+                    f"Line {line:,} has {counted(len(row), 'value')} where others have {width:,}: "
                     f"{str(row)[:80]}. It may be a title, the file may be cut short, or a name "
                     "that holds the separator may need quotation marks."
                 )

@@ -8,6 +8,7 @@ from geonmf.evaluate.members import bridges, purest
 from geonmf.networks import Graph
 from geonmf.report.document import Frame, document
 from geonmf.report.simulation import method_fact
+from geonmf.words import counted
 
 TITLES = {
     "simplex": "The simplex",
@@ -32,5 +33,5 @@ def network_report(
         known[f"Purest in {view.name(slot)}"] = listed(rows.tolist())
     known["Bridging most"] = listed(bridges(fit, graph.degrees, NAMED).tolist())
     charts = {TITLES[name]: chart for name, chart in charts_of(view, graph).items()}
-    summary = f"{len(graph.nodes):,} nodes and {graph.edge_count:,} edges in {fit.k} communities."
+    summary = f"{graph.size_in_words}, {counted(fit.k, 'community', 'communities')}."
     return document(title, known, [Frame(" ".join([summary, *remarks]), charts)], fit.notes)

@@ -97,9 +97,8 @@ def axis(name: object) -> Control:
 
 def check_point(point: Settings) -> None:
     """Refuse values that the model allows one by one, but not together."""
+    point.check_enough_nodes()
     n, k = point.n, point.k
-    if k * max(point.pure, 1) > n:
-        raise InputError(f"n={n:,} is too few nodes for k={k} with pure={point.pure:,}.")
     if n * k > MAX_MEMBERSHIPS:
         raise InputError(f"n={n:,} times k={k} is above the limit of {MAX_MEMBERSHIPS:,}.")
     if n * n > MAX_EDGES and point.expected_edges > MAX_EDGES:

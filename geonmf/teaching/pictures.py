@@ -12,7 +12,7 @@ from geonmf.charts.cloud import (
     simplex_cloud,
     stars,
 )
-from geonmf.charts.plots import matrix_chart, membership_bars
+from geonmf.charts.plots import matrix_chart, membership_strips
 from geonmf.charts.projection import segments
 from geonmf.charts.spectrum import spectrum_chart
 from geonmf.charts.view import node_order, sampled_rows, view_of
@@ -56,7 +56,7 @@ def matrices(walk: Walk, sorted_share: float) -> Exhibit:
     roles = ("given", "not used") if walk.settings.noise_free else ("hidden", "given")
     return Exhibit(
         {
-            "Memberships Θ · hidden": membership_bars(truth),
+            "Memberships Θ · hidden": membership_strips(truth),
             f"Chances P · {roles[0]}": chances,
             f"Edges A · {roles[1]}": edges,
         },

@@ -89,11 +89,7 @@ def check_size(settings: Settings) -> None:
                 f"These settings ask for {asked:,.0f} {what}, and the app's limit is {limit:,}. "
                 f"{advice}, or use the Python library."
             )
-    if settings.k * max(settings.pure, 1) > settings.n:
-        raise InputError(
-            f"{settings.n:,} nodes are too few for K = {settings.k} with {settings.pure:,} pure "
-            "nodes in each community. Raise n, or lower K or the planted pure nodes."
-        )
+    settings.check_enough_nodes()
 
 
 def graph_settings(settings: Settings) -> Settings:

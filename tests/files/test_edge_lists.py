@@ -170,7 +170,7 @@ def test_a_bad_weight_is_named_with_its_line(bad, header):
     ("text", "message"),
     [
         ("a,b,NA\nb,c,1\nc,a,2\n", "Line 1 has the weight 'NA'"),
-        ("1 2\n2 3\n3", "Line 3 has 1 values .* cut short"),
+        ("1 2\n2 3\n3", "Line 3 has 1 value .* cut short"),
         ("a,b\nb,c\nLi, Bo,a\n", "Line 3 has 3 values .* quotation marks"),
         ('a,b\nb,c\nc,"d', "Line 3 .* cut short"),
         ("source,target,weight\na,b,1\nTotal,,1\n", "Line 3 lacks a node's name"),

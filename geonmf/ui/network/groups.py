@@ -17,6 +17,7 @@ from geonmf.matching import slots_against
 from geonmf.ui.controls import bound
 from geonmf.ui.network.loaded import Loaded
 from geonmf.ui.text import escaped, figure, warn
+from geonmf.words import counted
 
 NONE, FILE = "none", "file"  # the other choices are attributes, behind a =
 
@@ -78,4 +79,4 @@ def score_panel(view: View, groups: Groups) -> None:
         ("Rank correlation", f"{scores.rank_correlation:.2f}", "Spearman's, over the groups."),
     ):
         row.metric(label, value, help=meaning, width="content")
-    row.caption(escaped(" ".join([f"{len(groups.names)} groups.", *groups.notes])))
+    row.caption(escaped(" ".join([f"{counted(len(groups.names), 'group')}.", *groups.notes])))

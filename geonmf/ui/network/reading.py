@@ -10,16 +10,14 @@ from geonmf.ui.controls import bound
 from geonmf.ui.network.loaded import Loaded
 from geonmf.ui.network.source import read_again
 from geonmf.ui.text import escaped
+from geonmf.words import counted
 
 
 def reading_panel(loaded: Loaded) -> None:
     """What was read and what was done to it, with the means to read it another way."""
     graph = loaded.graph
     words, button = st.columns([4, 1], vertical_alignment="center")
-    counts = (
-        f"{len(graph.nodes):,} nodes, {graph.edge_count:,} edges, {loaded.components:,} "
-        f"component{'s' * (loaded.components != 1)}"
-    )
+    counts = f"{graph.size_in_words}, {counted(loaded.components, 'component')}"
     remarks = [EXAMPLES[loaded.example].credit] if loaded.example else []
     if loaded.example and loaded.columns.names and loaded.reading.weighted:
         remarks.append("Edges have weights.")

@@ -16,6 +16,7 @@ from geonmf.ui.network.loaded import Loaded
 from geonmf.ui.progress import Progress
 from geonmf.ui.shell import afterwards
 from geonmf.ui.text import figure, warn
+from geonmf.words import counted
 
 TWINS = 5
 
@@ -100,8 +101,9 @@ def _show_twins(twins: list[tuple[float | None, float]]) -> None:
         row = st.container(horizontal=True, gap="large")
         row.metric("Error to expect", figure(mean(errors)), width="content")
         row.metric("Guessing", figure(mean(guess for _, guess in twins)), width="content")
-        st.markdown(f"From {figure(min(errors))} to {figure(max(errors))} in {len(errors)} twins.")
+        span = f"From {figure(min(errors))} to {figure(max(errors))}"
+        st.markdown(f"{span} in {counted(len(errors), 'twin')}.")
         if mean(errors) > 0.8 * mean(guess for _, guess in twins):
             warn("That is hardly better than guessing: don't rely on any one node's shares.")
     if failed := len(twins) - len(errors):
-        warn(f"The method failed on {failed} of {len(twins)} twins.")
+        warn(f"The method failed on {failed} of {counted(len(twins), 'twin')}.")
