@@ -30,7 +30,7 @@ class Document:
     sources: Indices
     targets: Indices
     values: Mapping[str, Sequence[Any] | Floats]
-    ordered: bool = True  # False: the parser has lost which end of an edge came first
+    ordered: bool = True  # False: which end of an edge comes first means nothing
     notes: tuple[str, ...] = ()
 
 
@@ -62,6 +62,7 @@ def graph_document(found: Mapping[str, Any], limits: Limits) -> Document:
         for key, column in found["edges"].items()
         if key not in _NOT_EDGE_VALUES and not _is_nested(column)
     }
+    notes += found.get("notes", [])
     if found["directed"]:
         notes.append("The file's edges have a direction, which is dropped.")
     kind, ordered = found["format"], found["directed"] or "links" in found

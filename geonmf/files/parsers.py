@@ -5,18 +5,23 @@ It imports only the one library that a format needs, and nothing of geonmf, so i
 
 import csv
 import gc
+import html
 import io
 import json
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 from xml.parsers import expat
 
 Description = dict[str, Any]
 Parsed = tuple[Description, bytes]
+Values = Callable[[str, list[Element]], list[Description]]  # of "node" or "edge" elements
 
 
 class Refusal(Exception):
@@ -55,9 +60,16 @@ def by_igraph(request: Request) -> Parsed:
     request.check("nodes", graph.vcount())
     request.check("edges", graph.ecount())
 
+    labels = graph.vs["label"] if "label" in graph.vs.attributes() else []
+    if any(isinstance(x, float) and abs(x) >= 2**53 for x in (*ids, *labels)):
+        raise refusal(
+            "A node's id or label is a number of 16 digits or more, which would be rounded. Number "
+            "the nodes from 0, and put their labels in quotation marks."
+        )
+
     def restored(value: Any) -> Any:  # igraph leaves &#233; as it is, and marks gaps with ""
         if isinstance(value, str):
-            return re.sub(r"&#(\d{1,6});", lambda code: chr(int(code[1])), value) or None
+            return re.sub(r"&#?\w{1,9};", lambda code: html.unescape(code[0]), value) or None
         return value
 
     edges = {key: graph.es[key] for key in graph.es.attributes()}
@@ -74,27 +86,95 @@ def by_igraph(request: Request) -> Parsed:
 
 
 def by_networkx(request: Request) -> Parsed:
-    """GraphML and GEXF."""
-    import networkx as nx
-
+    """GraphML and GEXF. networkx decodes the values, but makes no graph: that would lose nested
+    graphs and edges that share an id, and refuse a mix of directed and undirected edges."""
     data = sys.stdin.buffer.read()
-    root = _xml_root(data)
-    if root == "graphml":
-        graph = nx.read_graphml(io.BytesIO(data), force_multigraph=True)
-    elif root == "gexf":
-        graph = nx.read_gexf(io.BytesIO(data))
-    else:
+    if (root := _xml_root(data)) not in ("graphml", "gexf"):
         raise refusal(f"This is a web page or other XML (<{root[:40]}>), not GraphML or GEXF.")
-    position = {node: row for row, node in enumerate(graph)}
-    edges = list(graph.edges(data=True))
+    document = ElementTree.fromstring(data)
+    space = document.tag[1:].rpartition("}")[0]
+    if not (graphs := document.findall(f"{{{space}}}graph")):
+        raise refusal("The file has no <graph> in it.")
+    graph, *others = graphs
+    if graph.find(f".//{{{space}}}hyperedge") is not None:
+        raise refusal("The graph has hyperedges, but only edges between two nodes are read.")
+    nodes, edges = (graph.findall(f".//{{{space}}}{tag}") for tag in ("node", "edge"))
+    request.check("edges", len(edges))
+    values = (_graphml_values if root == "graphml" else _gexf_values)(document, graph, space)
+
+    declared: dict[str, Description] = {}
+    for node, row in zip(nodes, values("node", nodes), strict=True):
+        declared.setdefault(_required(node, "id"), {}).update(row)
+    position = {id: row for row, id in enumerate(declared)}
+    ends = [
+        position.setdefault(_required(edge, end), len(position))
+        for edge in edges
+        for end in ("source", "target")
+    ]
+    notes = [f"Only the first of the file's {1 + len(others):,} graphs is read."] * bool(others)
+    if added := len(position) - len(declared):
+        notes.append(f"Nodes that an edge names but the file does not declare: {added:,}.")
+    directed = "directed" in (graph.get("edgedefault"), graph.get("defaultedgetype"))
     return {
         "format": "GraphML" if root == "graphml" else "GEXF",
-        "directed": graph.is_directed(),
-        "ids": list(graph),
-        "nodes": _columns([row for _, row in graph.nodes(data=True)], graph.graph["node_default"]),
-        "ends": [(position[u], position[v]) for u, v, _ in edges],
-        "edges": _columns([row for _, _, row in edges], graph.graph.get("edge_default", {})),
+        "directed": directed
+        or any(edge.get("directed") == "true" or edge.get("type") == "directed" for edge in edges),
+        "ids": list(position),
+        "nodes": _columns([declared.get(id, {}) for id in position]),
+        "ends": ends,
+        "edges": _columns(values("edge", edges)),
+        "notes": notes,
     }, b""
+
+
+def _required(element: Element, attribute: str) -> str:
+    if (value := element.get(attribute)) is None:
+        tag = element.tag.rpartition("}")[2]
+        raise refusal(f"One <{tag}> has no {attribute}: {str(element.attrib)[:80]}.")
+    return value
+
+
+def _graphml_values(document: Element, graph: Element, space: str) -> Values:
+    from networkx.readwrite.graphml import GraphMLReader
+
+    reader = GraphMLReader()
+    reader.NS_GRAPHML = space
+    for key in document.findall(f"{{{space}}}key"):
+        key.attrib.setdefault("attr.name", key.get("id", ""))
+    keys, defaults = reader.find_graphml_keys(document)
+
+    def values(kind: str, elements: list[Element]) -> list[Description]:
+        usual = {
+            keys[id]["name"]: default
+            for id, default in defaults.items()
+            if keys[id]["for"] in (kind, "all", None)
+        }
+        return [usual | reader.decode_data_elements(keys, x) if len(x) else usual for x in elements]
+
+    return values
+
+
+def _gexf_values(document: Element, graph: Element, space: str) -> Values:
+    from networkx.readwrite.gexf import GEXFReader
+
+    reader = GEXFReader()
+    reader.NS_GEXF, reader.timeformat = space, "string"
+    reader.python_type = defaultdict(lambda: str, reader.python_type | {"short": int, "byte": int})
+
+    def values(kind: str, elements: list[Element]) -> list[Description]:
+        weight = {"title": "weight", "type": "double", "mode": None}  # needs no declaring
+        keys: Description = {"weight": weight} if kind == "edge" else {}
+        usual: Description = {}
+        for group in graph.findall(f"{{{space}}}attributes[@class='{kind}']"):
+            more_keys, defaults = reader.find_gexf_attributes(group)
+            keys, usual = more_keys | keys, usual | defaults
+        return [
+            (usual | reader.decode_attr_elements(keys, x) if len(x) else usual)
+            | {name: x.attrib[name] for name in ("label", "pid", "weight") if name in x.attrib}
+            for x in elements
+        ]
+
+    return values
 
 
 def _xml_root(data: bytes) -> str:
@@ -118,9 +198,9 @@ def _xml_root(data: bytes) -> str:
     return ""
 
 
-def _columns(rows: Sequence[Mapping[str, Any]], defaults: Mapping[str, Any]) -> Description:
-    keys = dict.fromkeys([*(key for row in rows for key in row), *defaults])
-    return {key: [row.get(key, defaults.get(key)) for row in rows] for key in keys}
+def _columns(rows: Sequence[Mapping[str, Any]]) -> Description:
+    keys = dict.fromkeys(key for row in rows for key in row)
+    return {key: [row.get(key) for row in rows] for key in keys}
 
 
 def node_link(request: Request) -> Parsed:
@@ -138,7 +218,7 @@ def node_link(request: Request) -> Parsed:
         inner = item.get("data", item.get("attributes"))
         return {**item, **inner} if isinstance(inner, dict) else item
 
-    nodes = _columns([flat(node, ["id"]) for node in document.get("nodes", [])], {})
+    nodes = _columns([flat(node, ["id"]) for node in document.get("nodes", [])])
     if any(isinstance(link, list) and len(link) > 3 for link in links):
         raise refusal("A link that is a list must be [source, target] or [source, target, weight].")
     links = [flat(link, ["source", "target", "weight"]) for link in links]
@@ -151,7 +231,7 @@ def node_link(request: Request) -> Parsed:
         "directed": document.get("directed") is True,
         "nodes": nodes,
         "links": ends,
-        "edges": _columns(links, {}),
+        "edges": _columns(links),
     }, b""
 
 
@@ -291,7 +371,7 @@ def main() -> None:
         raise
     except Exception as error:  # on a damaged file, these libraries raise errors of every type
         detail = re.sub(r"^Error at \S+ | -- .*", "", str(error))[:200].rstrip(".")
-        message = f"This file is cut short, damaged or not {request.kind}: {detail}."
+        message = f"This file is cut short, damaged or not ordinary {request.kind}: {detail}."
         line, rest = json.dumps({"error": message}), b""
     sys.stdout.buffer.write(line.encode() + b"\n" + rest)
 

@@ -237,3 +237,79 @@ def test_a_parser_that_wants_too_much_memory_or_time_ends_alone():
         read_graph(saved(book.save), limits=APP_LIMITS)
     with pytest.raises(InputError, match="seconds, which is the limit"):
         read_graph(DOCUMENTS["gml"], limits=replace(APP_LIMITS, parser_seconds=0))
+
+
+def graphml(body, keys=""):
+    nodes = '<node id="a"/><node id="b"/><node id="c"/>'
+    graph = f'<graph edgedefault="undirected">{nodes}{body}</graph>'
+    return (
+        f'<graphml xmlns="http://graphml.graphdrawing.org/xmlns">{keys}{graph}</graphml>'.encode()
+    )
+
+
+def gexf(body, attributes="", values=""):
+    nodes = f'<nodes><node id="a">{values}</node><node id="b"/><node id="c"/></nodes>'
+    graph = f"<graph>{attributes}{nodes}<edges>{body}</edges></graph>"
+    return f'<gexf xmlns="http://gexf.net/1.3" version="1.3">{graph}</gexf>'.encode()
+
+
+AB, BC = '<edge source="a" target="b"/>', '<edge source="b" target="c"/>'
+WEIGHT = '<key id="w" for="all" attr.name="weight" attr.type="int"><default>7</default></key>'
+HEAVY = '<edge id="0" source="a" target="b"><data key="w">5</data></edge>'
+SHORT = '<attributes class="node"><attribute id="0" title="age" type="short"/></attributes>'
+
+
+@pytest.mark.parametrize(
+    ("data", "expected", "note"),
+    [
+        (saved(lambda to: nx.write_gexf(nx.Graph(["ab"]), to)), {("a", "b"): 1}, ""),
+        (
+            graphml(f'<node id="g"><graph><node id="d"/>{BC}</graph></node>{AB}'),
+            {("a", "b"): 1, ("b", "c"): 1},
+            "",
+        ),
+        (graphml(AB + HEAVY + HEAVY + BC, WEIGHT), {("a", "b"): 17, ("b", "c"): 7}, "Repeated"),
+        (graphml(HEAVY.replace('"w"', '"weight"'), '<key id="weight"/>'), {("a", "b"): 5}, ""),
+        (
+            graphml(AB + BC.replace("/>", ' directed="true"/>')),
+            {("a", "b"): 1, ("b", "c"): 1},
+            "direction",
+        ),
+        (graphml(AB.replace('"b"', '"z"')), {("a", "z"): 1}, "does not declare: 1"),
+        (graphml(f"{AB}</graph><graph>{BC}"), {("a", "b"): 1}, "first of the file's 2 graphs"),
+        (
+            gexf(AB + BC.replace("/>", ' type="directed" weight="2.5"/>')),
+            {("a", "b"): 1, ("b", "c"): 2.5},
+            "direction",
+        ),
+        (
+            gexf(AB, SHORT, '<attvalues><attvalue for="0" value="9"/></attvalues>'),
+            {("a", "b"): 1},
+            "",
+        ),
+        (
+            b'graph [ node [ id 1 label "&eacute;" ] node [ id 2 label "a&#xE9;" ] '
+            b"edge [ source 1 target 2 ] ]",
+            {("aé", "é"): 1},
+            "",
+        ),
+    ],
+)
+def test_what_a_format_allows_is_read_whole(data, expected, note):
+    graph = read_graph(data)
+    assert edges(graph) == expected and note in " ".join(graph.notes)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (graphml(AB + '<edge source="a"/>'), "<edge> has no target"),
+        (graphml(AB + "<hyperedge/>"), "hyperedges"),
+        (b"<graphml></graphml>", "no <graph>"),
+        (b"graph [ node [ id 9007199254740993 ] ]", "would be rounded"),
+        (b"graph [ node [ id 1 label 1234567890123456789 ] ]", "would be rounded"),
+    ],
+)
+def test_what_would_be_misread_is_refused(data, message):
+    with pytest.raises(InputError, match=message):
+        read_graph(data)
