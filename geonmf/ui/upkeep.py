@@ -43,24 +43,32 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     compiler.kill()
 
 
-def _forget_expired() -> bool:
-    """Left alone, Streamlit keeps an expired session, uploads and all, until others come and go."""
-    sessions: Any = Runtime.instance()._session_mgr
-    expired = sessions._session_storage._cache.expire()
-    for _, left in expired:
-        left.session.shutdown()
-        left.session._session_state = SessionState()  # `clear` would keep the widgets' callbacks
-    if expired and not sessions.num_active_sessions():
-        st.cache_resource.clear()
-    return bool(expired)
-
-
 async def _keep_tidy() -> None:
+    """Left alone, Streamlit keeps an expired session, uploads and all, until others come and go."""
+    known: dict[str, Any] = {}
     while True:
         await asyncio.sleep(TIDY_SECONDS)
-        if not _forget_expired():
-            continue
-        gc.collect()
-        # glibc keeps freed memory for itself unless it is asked.
-        if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-            trim(0)
+        runtime: Any = Runtime.instance()
+        manager = runtime._session_mgr
+        runtime.media_file_mgr.remove_orphaned_files()
+        manager._session_storage._cache.expire()
+        present = {info.session.id: info.session for info in manager.list_sessions()}
+        for id in (left := known.keys() - present.keys()):
+            _forget(known[id])
+        known = present
+        if left:
+            if not manager.num_active_sessions():
+                st.cache_resource.clear()
+            _give_memory_back()
+
+
+def _forget(session: Any) -> None:
+    session.shutdown()
+    session._session_state = SessionState()  # `clear` would keep the widgets' callbacks
+
+
+def _give_memory_back() -> None:
+    gc.collect()
+    # glibc keeps freed memory for itself unless it is asked.
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

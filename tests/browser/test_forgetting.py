@@ -1,7 +1,9 @@
 import re
 import sys
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, build_opener
 
-from driving import new_page, plot, serve
+from driving import new_page, plot, serve, slider
 from playwright.sync_api import expect
 from waiting import until
 
@@ -9,7 +11,7 @@ from waiting import until
 WATCHED = """
 import gc, pathlib, sys, threading, time, weakref
 from geonmf.cli import main
-from geonmf.ui import upkeep
+from geonmf.ui import server, upkeep
 from geonmf.ui.network import source
 
 def load(title, *details, real=source.load, mark=sys.argv[1]):
@@ -23,12 +25,34 @@ def collect():  # with so short a TTL, the session's last run can outlive the se
         gc.collect()
 
 threading.Thread(target=collect, daemon=True).start()
-source.load, upkeep.TIDY_SECONDS = load, 0.2
+source.load, upkeep.TIDY_SECONDS, server.DOWNLOAD_SECONDS = load, 0.2, 10
 main(["--server.disconnectedSessionTTL=1", *sys.argv[2:]])
 """
 
 
-def test_an_upload_is_dropped_after_its_visitor_leaves(browser, tmp_path):
+def is_served(address):
+    try:
+        return build_opener(ProxyHandler({})).open(address).status == 200
+    except HTTPError:
+        return False
+
+
+def test_a_download_outlasts_other_visitors_runs(page, browser, url):
+    page.goto(f"{url}/?n=200")
+    page.get_by_text("Download", exact=True).click()
+    other = new_page(browser)
+    other.goto(f"{url}/?n=200")
+    plot(other, "main-simplex")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="The graph (CSV)").click()
+    for k in (4, 5, 6):
+        slider(other, "K").press("ArrowRight")
+        expect(other).to_have_url(re.compile(f"k={k}"))
+    other.context.close()
+    assert is_served(download.value.url)
+
+
+def test_an_upload_and_its_downloads_are_dropped_after_its_visitor_leaves(browser, tmp_path):
     freed = tmp_path / "freed"
     with serve((sys.executable, "-c", WATCHED, str(freed))) as (url, _):
         page = new_page(browser)
@@ -38,6 +62,9 @@ def test_an_upload_is_dropped_after_its_visitor_leaves(browser, tmp_path):
         page.locator("input[type=file]").set_input_files(file)
         expect(page.get_by_text("4 nodes, 4 edges")).to_be_visible()
         expect(plot(page, "own-network")).to_have_attribute("aria-label", re.compile("of 4 nodes"))
-        assert not freed.exists()
+        page.get_by_role("tab", name="Download").click()
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Memberships (CSV)").click()
+        assert is_served(download.value.url) and not freed.exists()
         page.context.close()
-        until(freed.exists)
+        until(lambda: freed.exists() and not is_served(download.value.url))
