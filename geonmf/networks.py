@@ -2,13 +2,13 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from geonmf.arrays import Floats, Indices
+from geonmf.lazy import lazy_property
 from geonmf.words import counted
 
 
@@ -26,7 +26,7 @@ class Graph:
     notes: tuple[str, ...] = ()
     attributes: Mapping[str, Sequence[Any]] = field(default_factory=dict)
 
-    @cached_property
+    @lazy_property
     def degrees(self) -> Floats:
         """Row sums of A: with weights, each node's total weight."""
         return self.adjacency @ np.ones(len(self.nodes))
@@ -75,7 +75,7 @@ class NoiseFree:
         kept = np.abs(values) > 1e-12 * np.abs(values).max(initial=0)
         return cls(basis @ rotation[:, kept], values[kept], range(len(factor)))
 
-    @cached_property
+    @lazy_property
     def degrees(self) -> Floats:
         """Row sums of P, with rounding error about zero made zero."""
         sums = self.multiply(np.ones(len(self.nodes)))

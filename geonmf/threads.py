@@ -40,7 +40,12 @@ class _SerialBlas:
     def __enter__(self) -> None:
         with self._lock:
             if not self._inside:
-                self._limits.enter_context(_libraries().limit(limits=1))
+                for library in _libraries().lib_controllers:
+                    # In threadpoolctl 3.8 the usual call heeds only the thread that made it
+                    # first, but here the last to leave may be another.
+                    change = getattr(library, "_real_set_num_threads", library.set_num_threads)
+                    self._limits.callback(change, library.num_threads)
+                    change(1)
             self._inside += 1
 
     def __exit__(self, *_: object) -> None:

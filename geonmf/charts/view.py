@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
 from geonmf.arrays import Floats, Indices
 from geonmf.charts.chart import Trace, plain
+from geonmf.lazy import lazy_property
 from geonmf.matching import slots_against, widened
 from geonmf.model import Sample
 from geonmf.result import Fit
@@ -36,7 +36,7 @@ class View:
     def __post_init__(self) -> None:
         object.__setattr__(self, "slots", list(self.slots) or list(range(self.fit.k)))
 
-    @cached_property
+    @lazy_property
     def width(self) -> int:
         return max(max(self.slots) + 1, 0 if self.truth is None else self.truth.shape[1])
 
@@ -52,14 +52,14 @@ class View:
         """Of the fitted communities."""
         return [self.label(slot) for slot in self.slots]
 
-    @cached_property
+    @lazy_property
     def estimate(self) -> Floats:
         """Θ̂ with each community in its slot's column."""
         placed = np.zeros((len(self.fit.memberships), self.width))
         placed[:, self.slots] = self.fit.memberships
         return placed
 
-    @cached_property
+    @lazy_property
     def reference(self) -> Floats:
         """The truth if it is known, else the estimate, in the same columns."""
         return self.estimate if self.truth is None else widened(self.truth, self.width)
@@ -68,7 +68,7 @@ class View:
     def mixtures(self) -> Floats:
         return self.reference if self.tint is None else self.tint
 
-    @cached_property
+    @lazy_property
     def order(self) -> Indices:
         return node_order(self.reference)
 

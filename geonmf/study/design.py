@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import islice, product
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from geonmf.errors import InputError, whole_number
+from geonmf.lazy import lazy_property
 from geonmf.methods import checked_method
 from geonmf.model import MAX_EDGES, MAX_MEMBERSHIPS
 from geonmf.settings import CONTROLS, Control, Settings, written
@@ -33,7 +33,7 @@ class Study:
     repeats: int
     floor: bool
 
-    @cached_property
+    @lazy_property
     def points(self) -> dict[Key, Settings]:
         """Each point once, by its values of all the axes, in the grids' order."""
         points = (
@@ -43,7 +43,7 @@ class Study:
         )
         return {_place(point): point for point in points}
 
-    @cached_property
+    @lazy_property
     def seeds(self) -> list[int]:
         """The base's own seed, then others made from it, so that two studies share no draws."""
         random, seeds = np.random.default_rng([self.base.seed, 1]), {self.base.seed: None}

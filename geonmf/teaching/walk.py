@@ -1,7 +1,6 @@
 """One graph's way through GeoNMF, by the estimator's own stages, each made when it is needed."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from geonmf.charts.view import no_rows, sampled_rows
 from geonmf.errors import FitError
 from geonmf.evaluate.scores import score
 from geonmf.graph import as_network
+from geonmf.lazy import lazy_property
 from geonmf.matching import slots_against, widened
 from geonmf.methods.geonmf import Corners, Embedded, embed_graph, find_corners, read_off, widen
 from geonmf.methods.geonmf_split import cover_corners, embed_halves, join, solve_half, turned
@@ -45,7 +45,7 @@ class Walk:
         """How many communities are looked for."""
         return self.settings.fitted_k or self.settings.k
 
-    @cached_property
+    @lazy_property
     def network(self) -> Network:
         return as_network(self.sample.noise_free() if self.settings.noise_free else self.sample)
 
@@ -72,7 +72,7 @@ class Walk:
             )
         return self.memory[part]
 
-    @cached_property
+    @lazy_property
     def run(self) -> Run:
         """The estimate, with its communities in the truth's order, and its scores."""
         stages = [(part, self.corners(place)) for place, part in enumerate(self.parts)]
@@ -89,7 +89,7 @@ class Walk:
         fit = fit.reordered(order)
         return Run(self.settings, self.sample, fit, score(fit, self.sample), "", 0.0, slots)
 
-    @cached_property
+    @lazy_property
     def truth(self) -> Floats:
         """Θ, with an empty column for each spare community that is looked for."""
         return widened(self.sample.memberships, self.k)

@@ -11,6 +11,8 @@ The inner loops run along a node's edges in single precision, padded to whole ve
 compiler can take eight edges at a time whatever K is.
 """
 
+from contextlib import suppress
+
 import numpy as np
 from numba import njit
 
@@ -20,7 +22,7 @@ ZERO, ONE, TINY = np.float32(0), np.float32(1), np.float32(1e-30)
 FAINTEST = 1e-9  # a membership of exactly zero could never grow
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@njit(nogil=True, fastmath=True, error_model="numpy")
 def move_nodes(
     first: int,
     last: int,
@@ -147,3 +149,7 @@ def move_nodes(
         for a in range(k):
             memberships[i, a] /= total
             variances[i, a] = old[i, a] * memberships[i, a] * max(matrix[a, a], 0.0)
+
+
+with suppress(RuntimeError):  # with no folder to write to, each process compiles it afresh
+    move_nodes.enable_caching()
