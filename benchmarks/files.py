@@ -141,12 +141,13 @@ def cost(job, repeats):
     geonmf.read_graph(io.BytesIO(b"a,b\nb,c"))  # imports are not the job's
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before = resident("VmRSS")
-    job()
-    return (resident("VmHWM") - before) / 1e6, best(job, repeats)[1]
+    first = best(job, 1)[0]
+    memory = (resident("VmHWM") - before) / 1e6
+    return memory, first if first > 3 else best(job, repeats)[0]
 
 
 def growth(folder, edges, repeats):
-    print(f"\nFrom {edges // 10:,} to {edges:,} edges. Target: ≤ 13 × CPU time, ≤ 11 × memory.")
+    print(f"\nFrom {edges // 10:,} to {edges:,} edges. Target: ≤ 13 × the time, ≤ 11 × the memory.")
     costs = {}
     for size in (edges // 10, edges):
         jobs = {

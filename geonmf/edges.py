@@ -4,6 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from geonmf.arrays import Floats, Indices
+from geonmf.pairs import merge_pairs
 
 PAIRS_PER_PROPOSAL = 50  # tossing this many coins costs about as much as thinning one proposal
 CHUNK = 1 << 17  # numbers handled at once: a size that stays in the processor's cache
@@ -30,8 +31,9 @@ def draw_edges(memberships: Floats, rates: Floats, random: np.random.Generator) 
     """A symmetric 0/1 matrix, in time and memory proportional to nodes plus edges."""
     n = len(memberships)
     proposals = _boost(rates) * expected_edges(memberships, rates)
-    dense = n * n / 2 <= PAIRS_PER_PROPOSAL * proposals
-    rows, columns = (toss_every_pair if dense else propose_and_thin)(memberships, rates, random)
+    if n * n / 2 > PAIRS_PER_PROPOSAL * proposals:
+        return merge_pairs(*propose_and_thin(memberships, rates, random), None, n).adjacency
+    rows, columns = toss_every_pair(memberships, rates, random)
     starts = np.searchsorted(rows, np.arange(n + 1, dtype=np.int32)).astype(np.int32)
     upper = csr_array((np.ones(len(rows), dtype=np.int8), columns, starts), shape=(n, n))
     both = upper + upper.T
@@ -60,7 +62,8 @@ def toss_every_pair(
 def propose_and_thin(
     memberships: Floats, rates: Floats, random: np.random.Generator
 ) -> tuple[Indices, Indices]:
-    """Sorted edges i < j, from Poisson proposals at rate cP, each kept so that it has chance P."""
+    """Poisson proposals at rate cP, thinned to the rate −log(1 − P), at which a pair comes up at
+    least once with chance P. The pairs are in no order, and include repeats and self-loops."""
     boost = _boost(rates)
     totals = memberships.sum(axis=0)
     counts = random.poisson(boost * rates * np.outer(totals, totals) / 2)
@@ -71,27 +74,19 @@ def propose_and_thin(
     ]
     partners = np.concatenate([ends for row in zip(*seconds, strict=True) for ends in row])
     del seconds
-    keys = np.minimum(firsts, partners).astype(np.int64) << 32 | np.maximum(firsts, partners)
-    keys = keys[firsts != partners]
-    del firsts, partners
-    keys.sort()
-    keys = np.delete(keys, np.flatnonzero(keys[1:] == keys[:-1]))
-    rows, columns = (keys >> 32).astype(np.int32), keys.astype(np.int32)
-    del keys
 
-    # A pair is proposed with chance 1 − exp(−cP) ≤ cP, so a coin under 1/c keeps it whatever P is.
-    coins = random.random(len(rows))
-    kept = coins * boost < 1
-    doubtful = np.flatnonzero(~kept)
-    chances = pair_products(memberships @ rates, memberships, rows[doubtful], columns[doubtful])
-    kept[doubtful] = coins[doubtful] * -np.expm1(-boost * chances) < chances
-    return rows[kept], columns[kept]
+    # That rate is at least P, so a coin under 1/c keeps a proposal whatever P is.
+    doubtful = random.choice(len(firsts), random.binomial(len(firsts), 1 - 1 / boost), False)
+    chances = pair_products(memberships @ rates, memberships, firsts[doubtful], partners[doubtful])
+    coins = random.uniform(1, boost, len(doubtful))
+    dropped = doubtful[-np.expm1(-coins * chances) > chances]
+    return np.delete(firsts, dropped), np.delete(partners, dropped)
 
 
 def _boost(rates: Floats) -> float:
     """The least c with 1 − exp(−cP) ≥ P for every P up to max R; at 1, true to rounding."""
     largest = np.clip(rates.max(), 1e-300, 1 - 2.0**-53)
-    return float(-np.log1p(-largest) / largest)
+    return max(1.0, float(-np.log1p(-largest) / largest))
 
 
 def _ends(

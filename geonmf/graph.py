@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array, issparse
+from scipy.sparse import csr_array, issparse
 
 from geonmf.arrays import Floats, Indices
 from geonmf.errors import InputError
 from geonmf.model import Sample
 from geonmf.networks import Graph, Network, NoiseFree
-from geonmf.pairs import merge_pairs
+from geonmf.pairs import SAME_WEIGHT, merge_pairs
 
 MAX_NOISE_FREE_RANK = 64
 
@@ -55,44 +55,35 @@ def from_edges(
     Repeats of a record add their weights, or count once when there are none. A pair listed in both
     directions gets the larger of its two weights, so that listing both doubles nothing.
     """
-    n = len(nodes)
-    if weights is None:
-        matrix, repeats, mutual, loops = merge_pairs(sources, targets, n)
-        notes = [
-            *_tally("Repeated edges counted once", repeats),
-            *_tally("Self-loops removed", loops),
-            *_direction_notes(matrix.nnz // 2, mutual, mutual == matrix.nnz // 2, listed=True),
-        ]
-        return Graph(matrix, nodes, tuple(notes), attributes or {})
-    values = np.asarray(weights, dtype=float)
-    if (bad := _first_bad_weight(values)) is not None:
-        raise _bad_weight(nodes[sources[bad]], nodes[targets[bad]], values[bad])
-    ends = (np.asarray(sources, np.int32), np.asarray(targets, np.int32))
-    matrix = coo_array((values, ends), shape=(n, n)).tocsr()
-    if matrix.data.max(initial=0) == np.inf:
+    zeros = 0
+    if weights is not None:
+        weights = np.asarray(weights, dtype=float)
+        if (bad := _first_bad_weight(weights)) is not None:
+            raise _bad_weight(nodes[sources[bad]], nodes[targets[bad]], weights[bad])
+        zeros = int(np.count_nonzero(weights == 0))
+    matrix, repeats, mutual, uneven, loops = merge_pairs(sources, targets, weights, len(nodes))
+    if repeats and matrix.data.max(initial=0) == np.inf:
         raise InputError("The weights of a repeated edge add up to more than a number can hold.")
-    graph = _tidied(matrix, nodes, bool(matrix.diagonal().any()), listed=True)
+    merging = "counted once" if weights is None else "merged by adding their weights"
     notes = [
-        *_tally("Repeated edges merged by adding their weights", len(values) - matrix.nnz),
-        *_tally("Edges of weight 0 left out", int(np.count_nonzero(matrix.data == 0))),
-        *graph.notes,
+        *_tally(f"Repeated edges {merging}", repeats),
+        *_tally("Edges of weight 0 left out", zeros),
+        *_tally("Self-loops removed", loops),
     ]
-    return Graph(graph.adjacency, nodes, tuple(notes), attributes or {})
+    if mutual == matrix.nnz // 2 > 0 and not uneven:
+        notes.append("Each edge is listed in both directions, and counts once.")
+    elif mutual:
+        notes.append(_direction_note(matrix.nnz // 2, mutual))
+    return Graph(matrix, nodes, tuple(notes), attributes or {})
 
 
 def _tally(what: str, count: int) -> list[str]:
     return [f"{what}: {count:,}."] if count else []
 
 
-def _direction_notes(pairs: int, mutual: int, symmetric: bool, listed: bool) -> list[str]:
-    if symmetric:
-        return ["Each edge is listed in both directions, and counts once."] * (listed and pairs > 0)
-    if listed and not mutual:
-        return []
-    return [
-        f"Direction dropped. Pairs linked both ways keep the larger weight: {mutual:,} of "
-        f"{pairs:,}."
-    ]
+def _direction_note(pairs: int, mutual: int) -> str:
+    count = f"{mutual:,} of {pairs:,}"
+    return f"Direction dropped. Pairs linked both ways keep the larger weight: {count}."
 
 
 def _from_networkx(graph: Any) -> Graph:
@@ -147,10 +138,8 @@ def _bad_weight(source: Hashable, target: Hashable, weight: object) -> InputErro
     )
 
 
-def _tidied(
-    matrix: csr_array, nodes: Sequence[Hashable], looped: bool, listed: bool = False
-) -> Graph:
-    """Drop self-loops and direction. `listed` entries may name each edge in one direction only."""
+def _tidied(matrix: csr_array, nodes: Sequence[Hashable], looped: bool) -> Graph:
+    """Drop self-loops and direction."""
     notes = []
     if looped or matrix.data.min(initial=1) == 0:
         if looped:
@@ -159,11 +148,10 @@ def _tidied(
         rows = np.repeat(np.arange(len(nodes), dtype=np.int32), np.diff(matrix.indptr))
         matrix.data[rows == matrix.indices] = 0
         matrix.eliminate_zeros()
-    if listed or not _symmetric(matrix):
+    if not _symmetric(matrix):
         given, matrix = matrix, matrix.maximum(matrix.T)
-        pairs = matrix.nnz // 2
-        close = matrix.nnz == given.nnz and np.allclose(given.data, matrix.data, rtol=1e-5, atol=0)
-        notes += _direction_notes(pairs, given.nnz - pairs, close, listed)
+        if matrix.nnz > given.nnz or not np.allclose(given.data, matrix.data, SAME_WEIGHT, atol=0):
+            notes.append(_direction_note(matrix.nnz // 2, given.nnz - matrix.nnz // 2))
     return Graph(matrix, nodes, tuple(notes))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -9,9 +10,12 @@ from numpy.typing import ArrayLike
 
 from geonmf.arrays import Floats, Indices, Mask
 from geonmf.errors import InputError, real_number
+from geonmf.threads import spread
 
 if TYPE_CHECKING:
     import pandas as pd
+
+QUANTILE_COST = 100  # against an entry of a matrix product
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -63,10 +67,9 @@ class Fit:
         certain = deviations < 1e-12
         counts = centres * (1 - centres) / np.where(certain, 1, deviations**2) - 1
         counts = np.maximum(counts, 0.01)
-        low, high = (
-            np.where(certain, means, betaincinv(counts * centres, counts * (1 - centres), tail))
-            for tail in ((1 - level) / 2, (1 + level) / 2)
-        )
+        quantile = partial(betaincinv, counts * centres, counts * (1 - centres))
+        tails = (1 - level) / 2, (1 + level) / 2
+        low, high = np.where(certain, means, spread(quantile, tails, QUANTILE_COST * means.size))
         return np.minimum(low, means), np.maximum(high, means)
 
     def _checked_rows(self, rows: ArrayLike) -> Indices:

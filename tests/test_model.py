@@ -7,20 +7,21 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import geonmf
-from geonmf.edges import propose_and_thin, toss_every_pair
+from geonmf.edges import draw_edges
 from geonmf.model import draw_memberships
 
 
-@pytest.mark.parametrize("draw", [toss_every_pair, propose_and_thin])
+@pytest.mark.parametrize("pairs_per_proposal", [0, np.inf], ids=["thinned", "tossed"])
 @pytest.mark.parametrize("rho", [0.05, 0.6, 1])
-def test_each_pair_is_joined_with_its_probability(draw, rho):
+def test_each_pair_is_joined_with_its_probability(pairs_per_proposal, rho, monkeypatch):
+    monkeypatch.setattr("geonmf.edges.PAIRS_PER_PROPOSAL", pairs_per_proposal)
     block = np.array([[1, 0.3, 0], [0.3, 0.5, 0], [0, 0, 0.9]])
     theta = geonmf.simulate(16, pure=2).memberships
     upper, draws, random = np.triu_indices(16, 1), 2000, np.random.default_rng(0)
     counts = np.zeros((16, 16))
     for _ in range(draws):
-        np.add.at(counts, draw(theta, rho * block, random), 1)
-    assert not np.tril(counts).any()
+        counts += draw_edges(theta, rho * block, random).toarray()
+    assert (counts == counts.T).all() and not counts.diagonal().any()
     p, seen = (rho * theta @ block @ theta.T)[upper], counts[upper]
     certain = (p == 0) | (p == 1)
     assert np.array_equal(seen[certain], draws * p[certain])
@@ -29,6 +30,14 @@ def test_each_pair_is_joined_with_its_probability(draw, rho):
     deviations = (seen - draws * p) / np.sqrt(draws * p * (1 - p))
     assert 0.001 < stats.chi2.cdf(deviations @ deviations, len(p)) < 0.999
     assert abs(deviations.sum()) < 3.5 * np.sqrt(len(p))
+
+
+@pytest.mark.parametrize(
+    ("rho", "edges", "checksum"), [(0.3, 1_350_163, 8_097_721_113), (0.02, 89_567, 538_782_615)]
+)
+def test_a_seed_draws_the_graph_that_it_drew_when_links_were_released(rho, edges, checksum):
+    adjacency = geonmf.simulate(6000, 4, rho, 0.1, seed=7).adjacency
+    assert (adjacency.nnz // 2, adjacency.indices.sum(dtype=np.int64)) == (edges, checksum)
 
 
 @pytest.mark.parametrize("rho", [0.002, 1])

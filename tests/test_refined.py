@@ -10,7 +10,6 @@ from scipy.sparse import block_diag, csr_array
 import geonmf
 from benchmarks import reference as rows
 from geonmf import FitError, InputError, recovery_error
-from geonmf.methods.refined import posterior
 
 ASSORTATIVE = np.eye(3)
 CASES = {  # n, ρ, α, B
@@ -191,7 +190,7 @@ def test_the_order_of_the_nodes_does_not_matter():
 def test_the_number_of_threads_does_not_matter(monkeypatch):
     sample, fits = drawn("overlapping"), []
     for count in (1, 3):
-        monkeypatch.setattr(posterior, "thread_count", lambda count=count: count)
+        monkeypatch.setattr("geonmf.threads.thread_count", lambda count=count: count)
         fits.append(geonmf.fit(sample, 3))
     assert (fits[0].memberships == fits[1].memberships).all()
     assert (fits[0].deviations == fits[1].deviations).all()

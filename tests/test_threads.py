@@ -6,11 +6,12 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
+import pytest
 from driving import ROOT
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from geonmf.lazy import lazy_property
-from geonmf.threads import serial_blas
+from geonmf.threads import serial_blas, spread
 
 
 def blas_threads():
@@ -26,6 +27,14 @@ def test_blas_is_serial_until_the_last_thread_leaves_and_then_as_it_was():
         during = blas_threads()
         second.submit(serial_blas.__exit__).result()
         assert during <= {1} and blas_threads() == before
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+def test_spread_keeps_the_order_and_raises_what_any_thread_raised(threads, monkeypatch):
+    monkeypatch.setattr("geonmf.threads.thread_count", lambda: threads)
+    assert spread(str, range(5000), 10**9) == list(map(str, range(5000)))
+    with pytest.raises(ZeroDivisionError):
+        spread(lambda x: 1 / x, range(-50, 50), 10**9)
 
 
 def test_a_lazy_property_is_made_once_and_never_waits_for_another_instance():

@@ -32,7 +32,7 @@ def from_edge_list(table: Table, columns: Columns, limits: Limits) -> Graph:
         if min(u, v) >= 0 and (again := (sources == u) & (targets == v)).any():
             raise InputError(f"{table.place(int(again.argmax()))} repeats the header.")
     notes += lookalike_notes(names)
-    nodes = names.to_numpy(zero_copy_only=False).tolist()
+    nodes = names.to_pylist()
 
     whole = (sources >= 0) & (targets >= 0)
     weights = None

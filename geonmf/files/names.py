@@ -3,15 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from geonmf.arrays import Indices, Mask
-from geonmf.threads import thread_count
+from geonmf.files.tables import text_bytes
+from geonmf.threads import spread
 
 _FORMULA = r"'*[=+\-@\t\r]"
 _UNTIDY = r"^[^!-&(-~]|[^!-~]$|[^\x00-\x7f]|^$"  # all that unguarding or tidying could change
@@ -40,22 +40,22 @@ def numbered(columns: Sequence[pa.ChunkedArray], csv: bool) -> tuple[list[Indice
 
     Whole numbers come in rising order, and other names in the order of the columns.
     """
-    with ThreadPoolExecutor(thread_count()) as pool:
-        values = list(pool.map(_small_numbers, columns))
-        if all(column is not None for column in values):
-            return _by_value(cast(list[Indices], values), pool)
-        encoded = list(pool.map(_encoded, columns))
-    names = pa.concat_arrays([column.dictionary for column in encoded])
+    cells = sum(map(len, columns))
+    if by_value := _by_value(columns, cells):
+        return by_value
+    encoded = spread(_encoded, columns, cells)
+    names = pa.concat_arrays([column.dictionary.cast(pa.large_string()) for column in encoded])
     if pc.any(pc.match_substring_regex(names, _UNTIDY)).as_py():
         tidied = (tidy_name(unguarded(x.strip()) if csv else x) for x in names.to_pylist())
-        names = pa.array((name or None for name in tidied), pa.string())
+        names = pa.array((name or None for name in tidied), pa.large_string())
     merged = names.dictionary_encode()
     codes, names = merged.indices.fill_null(-1).to_numpy(), merged.dictionary
     if pc.all(pc.match_substring_regex(names, _WHOLE)).as_py():
         order = np.argsort(names.cast(pa.int64()).to_numpy())
         codes, names = np.append(np.argsort(order), -1).astype(np.int32)[codes], names.take(order)
     parts = np.split(codes, np.cumsum([len(column.dictionary) for column in encoded]))
-    return [part.take(x.indices.to_numpy()) for part, x in zip(parts, encoded, strict=False)], names
+    each = range(len(columns))
+    return spread(lambda x: parts[x].take(encoded[x].indices.to_numpy()), each, cells), names
 
 
 def _encoded(column: pa.ChunkedArray) -> pa.DictionaryArray:
@@ -64,38 +64,45 @@ def _encoded(column: pa.ChunkedArray) -> pa.DictionaryArray:
     return pa.DictionaryArray.from_arrays(indices, chunks[0].dictionary, safe=False)
 
 
-def _small_numbers(column: pa.ChunkedArray) -> Indices | None:
-    """The cells as integers, if all are plain and small enough to index a table: no hashing."""
-    values, start = np.full(len(column), -1, np.int32), 0
-    for chunk in filter(len, column.chunks):
-        _, offsets, text = chunk.buffers()
-        bounds = np.frombuffer(offsets, np.int32, len(chunk) + 1, 4 * chunk.offset)
+def _by_value(
+    columns: Sequence[pa.ChunkedArray], cells: int
+) -> tuple[list[Indices], pa.Array] | None:
+    """As `numbered`, if every name is a plain number small enough to index a table: no hashing."""
+    bound = min(10 * cells + 1000, 2**31)
+    try:
+        read = spread(lambda column: _plain_numbers(column, bound), columns, cells)
+    except ValueError:
+        return None
+    values, used = [numbers for numbers, _ in read], np.zeros(max(len(x) for _, x in read), bool)
+    for _, seen in read:
+        used[: len(seen)] |= seen
+    if not used.all():
+        rank = np.append(np.cumsum(used, dtype=np.int32) - 1, np.int32(-1))  # the last for empties
+        values = spread(rank.__getitem__, values, cells)
+    return values, pa.array(np.flatnonzero(used)).cast(pa.string())
+
+
+def _plain_numbers(column: pa.ChunkedArray, bound: int) -> tuple[Indices, Mask]:
+    """The cells as numbers under `bound`, and which numbers occur; or else a ValueError."""
+    values, seen = np.empty(len(column), np.int32), np.zeros(bound, bool)
+    start = largest = 0
+    for chunk in column.chunks:
         part, start = values[start : start + len(chunk)], start + len(chunk)
-        lengths = np.diff(bounds)
+        text, lengths = text_bytes(chunk), pc.binary_length(chunk).to_numpy()
+        if text.max(initial=0) > ord("9"):  # Arrow would take 0x7, and is slow to fail on words
+            raise ValueError("not all digits")
         filled: slice | Mask = slice(None)
         if not lengths.all():
-            filled = lengths > 0
+            filled, part[:] = lengths > 0, -1
             chunk = chunk.filter(filled)
-        first = np.frombuffer(text or b"", np.uint8).take(bounds[:-1][filled])
-        if (first < ord("0") + (lengths[filled] > 1).view(np.uint8)).any():  # 007, 0x7, +7, -7
-            return None
-        try:
-            chunk[:1].cast(pa.int32())  # Arrow is slow to fail on a whole chunk of words
-            part[filled] = chunk.cast(pa.int32()).to_numpy()
-        except pa.ArrowInvalid:
-            return None
-    return values if values.max(initial=0) < 10 * len(values) + 1000 else None
-
-
-def _by_value(values: list[Indices], pool: Executor) -> tuple[list[Indices], pa.Array]:
-    used = np.zeros(max(column.max(initial=0) for column in values) + 2, bool)
-    list(pool.map(lambda column: used.__setitem__(column, True), values))
-    used[-1] = False  # where the empty cells went
-    if not used[:-1].all():
-        rank = np.cumsum(used, dtype=np.int32) - 1
-        rank[-1] = -1
-        values = list(pool.map(rank.__getitem__, values))
-    return values, pa.array(np.flatnonzero(used)).cast(pa.string())
+        numbers = chunk.cast(pa.uint64()).to_numpy()
+        if (largest := max(largest, int(numbers.max(initial=0)))) >= bound:
+            raise ValueError("too large for the table")
+        seen[numbers.view(np.int64)], part[filled] = True, numbers
+        tens = (10**power for power in range(1, len(str(largest))))
+        if len(chunk) + sum(np.count_nonzero(part >= ten) for ten in tens) != len(text):
+            raise ValueError("007 is another name than 7")
+    return values, seen[: largest + 1]
 
 
 def lookalike_notes(names: pa.Array) -> list[str]:

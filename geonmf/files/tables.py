@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+from numpy.typing import NDArray
 
 from geonmf.arrays import Floats
 from geonmf.errors import InputError
@@ -28,7 +29,7 @@ from geonmf.files.rows import (
     text_lines,
     usual_width,
 )
-from geonmf.threads import thread_count
+from geonmf.threads import spread, thread_count
 from geonmf.words import counted
 
 _NO_ROW = rf"^(?:{COMMENT}|\s*$)"
@@ -137,12 +138,10 @@ def _plain_columns(
     except pa.ArrowInvalid:
         return None
 
-    marks = (mark.encode() for mark in "#%` \t" if mark != separator)
-    marked = any(data.find(mark, start) >= 0 for mark in marks)
     odd = (
         any(map(_has_gaps, columns if separator == " " else columns[:1]))
-        or (marked and _holds(columns[0], _NO_ROW))
-        or (quoted and any(map(_has_quoting, columns)))
+        or (_has_bytes(columns[0], b"#%` \t") and _holds(columns[0], _NO_ROW))
+        or (quoted and any(_has_bytes(column, b'"\n\r') for column in columns))
     )
     return None if odd else columns
 
@@ -155,9 +154,16 @@ def _holds(column: pa.ChunkedArray, pattern: str) -> bool:
     return bool(pc.any(pc.match_substring_regex(column, pattern)).as_py())
 
 
-def _has_quoting(column: pa.ChunkedArray) -> bool:
-    texts = (bytes(chunk.buffers()[2] or b"") for chunk in column.chunks)
-    return any(b'"' in text or b"\n" in text or b"\r" in text for text in texts)
+def text_bytes(chunk: pa.Array) -> NDArray[np.uint8]:
+    """The text of all of a chunk's cells, end to end."""
+    _, offsets, text = chunk.buffers()
+    start, stop = np.frombuffer(offsets, np.int32)[[chunk.offset, chunk.offset + len(chunk)]]
+    return np.frombuffer(text or b"", np.uint8)[start:stop]
+
+
+def _has_bytes(column: pa.ChunkedArray, wanted: bytes) -> bool:
+    texts = (text_bytes(chunk).tobytes() for chunk in column.chunks)
+    return any(byte in text for text in texts for byte in wanted)
 
 
 def _any_columns(found: Iterator[Row], width: int) -> list[pa.ChunkedArray]:
@@ -195,7 +201,8 @@ def numbers(column: pa.ChunkedArray) -> Floats:
     Commas are decimal marks only if no cell has a point, and some comma can't mark thousands.
     """
     try:
-        return column.cast(pa.float64()).to_numpy()
+        parts = spread(lambda chunk: chunk.cast(pa.float64()), column.chunks, len(column))
+        return pa.chunked_array(parts, pa.float64()).to_numpy()
     except pa.ArrowInvalid:
         column = pc.utf8_trim_whitespace(column)
     if _holds(column, r"^\d+,(\d{1,2}|\d{4,})$|^0,\d|,\d+[eE]") and not _holds(column, r"\."):

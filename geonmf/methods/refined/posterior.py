@@ -1,8 +1,6 @@
 """Each node's posterior, given the model and its neighbours' posteriors."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,13 +8,13 @@ import numpy as np
 from geonmf.arrays import Floats
 from geonmf.methods.refined.newton import move_nodes
 from geonmf.networks import Graph
-from geonmf.threads import thread_count
+from geonmf.threads import row_bands, spread
 
 DAMPING = 0.75  # all nodes move at once, and full steps would swing to and fro
 SETTLED = 0.1  # of a posterior deviation: a move so small changes the error by under 1%
 MAX_SWEEPS = 20
 RIGID = 1e8  # the degree factors' shape ν when they are all 1
-ENTRIES_PER_THREAD = 100_000
+EDGE_COST = 8  # of a sweep, against a matrix product
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,14 +65,8 @@ def sweep(graph: Graph, model: Model, beliefs: Beliefs) -> Beliefs:
         factors,
         variances,
     )
-    parts = min(thread_count(), 1 + matrix.nnz // ENTRIES_PER_THREAD)
-    cuts = [0, *np.searchsorted(matrix.indptr, np.arange(1, parts) * matrix.nnz // parts), len(old)]
-    spans = list(pairwise(cuts))
-    with ThreadPoolExecutor(parts) as pool:
-        others = [pool.submit(move_nodes, *span, *arguments) for span in spans[1:]]
-        move_nodes(*spans[0], *arguments)
-        for other in others:
-            other.result()
+    cost = EDGE_COST * matrix.nnz
+    spread(lambda rows: move_nodes(*rows, *arguments), row_bands(matrix, cost), cost)
     moves = memberships - old
     settled = np.einsum("ia,ia", moves, moves) <= SETTLED**2 * variances.sum()
     return Beliefs(memberships, factors, variances, beliefs.sweeps + 1, bool(settled))
