@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from geonmf.ui import server, shell, upkeep
+from geonmf.ui import components, server, upkeep
 
 PAGES = {
     "playground": "Playground",
@@ -17,7 +17,11 @@ PAGES = {
 def main() -> None:
     st.set_page_config(page_title="GeoNMF", page_icon="🔺", layout="wide")
     pages = [st.Page(f"pages/{name}.py", title=title) for name, title in PAGES.items()]
-    shell.show(st.navigation(pages, position="top"))
+    page = st.navigation(pages, position="top")
+    components.fetch_plotly()
+    from geonmf.ui import shell  # this loads SciPy, which the browser need not wait for
+
+    shell.show(page)
 
 
 app = st.App(main, routes=server.ROUTES, lifespan=upkeep.lifespan)

@@ -1,4 +1,4 @@
-"""The three small browser components: charts that redraw in place, live sliders, and a signal.
+"""The small browser components: charts that redraw in place, live sliders, and two signals.
 
 `st.plotly_chart` remounts on every change, which blinks and resets the camera, and `st.slider`
 reports only on release.
@@ -25,15 +25,17 @@ def glue(name: str) -> str:
     return (files(__package__) / "glue" / name).read_text(encoding="utf-8")
 
 
+_FETCH_PLOTLY = f"const PLOTLY_URL = {json.dumps(PLOTLY_URL)};\n{glue('plotly.js')}"
+_fetch = st.components.v2.component(
+    "geonmf_fetch", js=_FETCH_PLOTLY + "export default () => {};", isolate_styles=False
+)
 _chart = st.components.v2.component(
     "geonmf_chart",
     html='<div class="charts"><template><figure><figcaption><b></b><span></span></figcaption>'
     '<div></div><menu><button value="svg" aria-label="Save the chart as SVG">SVG</button> '
     '<button value="png" aria-label="Save the chart as PNG">PNG</button></menu><small></small>'
     "</figure></template></div>",
-    js=f"const PLOTLY_URL = {json.dumps(PLOTLY_URL)};\n"
-    + DRAW_SCRIPT.read_text(encoding="utf-8")
-    + glue("chart.js"),
+    js=_FETCH_PLOTLY + DRAW_SCRIPT.read_text(encoding="utf-8") + glue("chart.js"),
     isolate_styles=False,
 )
 _sliders = st.components.v2.component(
@@ -118,6 +120,11 @@ def sliders(key: str, rows: Sequence[Slider], on_move: Callable[[dict[str, Any]]
     turn = (st.session_state.get(key, {}).get("moved") or {}).get("turn", 0)
     data = _packed(turn=turn, sliders=[row._as_data() for row in rows])
     _sliders(key=key, data=data, on_moved_change=moved)
+
+
+def fetch_plotly() -> None:
+    """Let the browser load Plotly while the server works out the first chart."""
+    _fetch(key="fetch", data=b"")
 
 
 def signal_ran() -> None:

@@ -40,7 +40,7 @@ media_file_manager.MediaFileMetadata = _KeptAWhile  # type: ignore[misc]
 
 
 @cache
-def _packed_script() -> bytes:
+def packed_script() -> bytes:
     """Once for all visitors: Streamlit would compress it for each, and stall the rest meanwhile."""
     return gzip.compress(PLOTLY_SCRIPT.read_bytes(), compresslevel=1)
 
@@ -50,7 +50,7 @@ def _plotly_script(request: Request) -> Response:
     if "gzip" not in request.headers.get("Accept-Encoding", ""):
         return Response(PLOTLY_SCRIPT.read_bytes(), 200, headers, "text/javascript")
     return Response(
-        _packed_script(), 200, headers | {"Content-Encoding": "gzip"}, "text/javascript"
+        packed_script(), 200, headers | {"Content-Encoding": "gzip"}, "text/javascript"
     )
 
 

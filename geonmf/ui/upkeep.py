@@ -16,6 +16,7 @@ from streamlit.runtime import Runtime
 from streamlit.runtime.state import SessionState
 
 import geonmf
+from geonmf.ui.server import packed_script
 
 TIDY_SECONDS = 10
 _COMPILE = (
@@ -29,18 +30,21 @@ page_drawn = Event()
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     # Numba compiles in another process, since here it would hold the GIL for seconds.
-    folder = Path(geonmf.__file__).parents[1]
-    compiler = subprocess.Popen([sys.executable, "-c", _COMPILE], cwd=folder)
+    package, compiler = Path(geonmf.__file__).parent, None
+    if not any(package.glob("methods/refined/__pycache__/*.nbi")):  # Numba's cache
+        compiler = subprocess.Popen([sys.executable, "-c", _COMPILE], cwd=package.parent)
 
     def load() -> None:
-        if compiler.wait() == 0 and page_drawn.wait():
+        if (compiler is None or compiler.wait() == 0) and page_drawn.wait():
             geonmf.fit(geonmf.simulate(300), 3)
 
-    Thread(target=load, daemon=True).start()
+    for work in (packed_script, load):
+        Thread(target=work, daemon=True).start()
     tidying = asyncio.create_task(_keep_tidy())
     yield
     tidying.cancel()
-    compiler.kill()
+    if compiler:
+        compiler.kill()
 
 
 async def _keep_tidy() -> None:

@@ -1,9 +1,5 @@
 // Redraws a row of charts in place, and reports what is picked and whether it is on screen.
-// `draw` and `save` come from charts/draw.js.
-
-const loaded = new Promise((onload) => {
-  document.head.append(Object.assign(document.createElement("script"), { src: PLOTLY_URL, onload }));
-});
+// `draw` and `save` come from charts/draw.js, and `plotlyLoaded` from plotly.js.
 
 function idsOf(event) {
   return event.points.flatMap(({ data, pointNumber }) => {
@@ -18,7 +14,7 @@ function addCard(root, state) {
   const card = root.appendChild(root.querySelector("template").content.firstChild.cloneNode(true));
   const plot = card.querySelector("div");
   const pick = (ids) => state.setTriggerValue("picked", ids);
-  let drawing = loaded;
+  let drawing = plotlyLoaded;
   let drawn;
   card.redraw = () => {
     drawing = drawing.then(async () => {
