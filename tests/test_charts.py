@@ -62,7 +62,8 @@ def test_two_communities_against_the_rest():
 def test_heatmaps_share_an_order_and_a_large_graph_says_that_it_is_sampled():
     result = run(Settings(n=5000, rho=0.05))
     chart = membership_heatmaps(view_of(result))
-    true, estimated, difference = (trace["z"] for trace in chart.data)
+    true, estimated, difference = (part[1:] for part in np.split(chart.data[0]["z"], 3))
+    assert chart.layout["yaxis"]["tickvals"] == [1, 2, 3, 5, 6, 7, 9, 10, 11]
     rows = chart.data[0]["meta"]["ids"]
     assert np.array_equal(true.T, result.sample.memberships[rows])
     assert np.array_equal(estimated.T, result.fit.memberships[rows])

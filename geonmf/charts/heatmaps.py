@@ -1,5 +1,6 @@
 """Matrices as heatmaps: Θ beside Θ̂, B beside B̂, and the sorted adjacency matrix."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -20,39 +21,39 @@ def membership_heatmaps(view: View) -> Chart:
     rows = view.order[np.isin(view.order, view.drawn())]
     true, estimated = view.reference[rows].T, view.estimate[rows].T
     panels = {"True Θ": true, "Estimated Θ̂": estimated, "Difference Θ̂ − Θ": estimated - true}
+    # One heatmap with blank rows for the titles: Plotly draws it much faster than three.
+    gap = math.ceil(view.width / 4)
+    starts = [gap + place * (gap + view.width) for place in range(len(panels))]
+    blank = np.full((gap, len(rows)), np.nan)
+    trace = {
+        "type": "heatmap",
+        "z": np.vstack([part for values in panels.values() for part in (blank, values)]),
+        "zmin": -1,
+        "zmax": 1,
+        "colorscale": DIVERGING,
+        "colorbar": COLOUR_BAR,
+        "meta": {"ids": rows.tolist()},
+        "hoverongaps": False,
+        "hovertemplate": "%{z:.2f}<extra></extra>",
+    }
     remark = sampling_remark(len(rows), len(view.order))
-    layout: dict[str, Any] = {
-        "coloraxis": {"colorscale": DIVERGING, "cmin": -1, "cmax": 1, "colorbar": COLOUR_BAR},
-        "xaxis": {
-            **node_axis(f"nodes, by true community<br><sub>{remark}</sub>", len(rows)),
-            "anchor": "y3",
+    layout = {
+        "xaxis": node_axis(f"nodes, by true community<br><sub>{remark}</sub>", len(rows)),
+        "yaxis": {
+            **community_axis(view, [*range(view.width)] * len(panels)),
+            "tickvals": [start + a for start in starts for a in range(view.width)],
+            "tickfont": {"size": 13 if view.width <= 8 else 10},
+            "range": [starts[-1] + view.width - 0.5, gap - 0.5],
+            "title": {"text": "community", "font": {"size": 12}, "standoff": 2},
         },
         "margin": {"t": 24, "l": 48, "b": 44, "r": 50},
-        "annotations": [],
-        "showlegend": False,
+        "annotations": [
+            _title(title, x=0, xanchor="left", yref="y", y=start - 0.5)
+            for title, start in zip(panels, starts, strict=True)
+        ],
+        "shapes": picked_ticks(np.flatnonzero(np.isin(rows, view.picked))),
     }
-    traces = []
-    for place, (title, values) in enumerate(panels.items()):
-        suffix, top = ("", "2", "3")[place], 1 - place * 0.357
-        layout[f"yaxis{suffix}"] = {
-            **community_axis(view, range(view.width)),
-            "domain": [max(0, top - 0.286), top],
-            "range": [view.width - 0.5, -0.5],
-            "title": {"text": "community", "font": {"size": 12}, "standoff": 2},
-        }
-        layout["annotations"].append(_title(title, x=0, y=top, xanchor="left"))
-        traces.append(
-            {
-                "type": "heatmap",
-                "z": values,
-                "yaxis": f"y{suffix}",
-                "coloraxis": "coloraxis",
-                "meta": {"ids": rows.tolist()},
-                "hovertemplate": f"{title}: %{{z:.2f}}<extra></extra>",
-            }
-        )
-    layout["shapes"] = picked_ticks(np.flatnonzero(np.isin(rows, view.picked)))
-    return Chart(traces, layout, "Heatmaps of true and estimated memberships and their difference")
+    return Chart([trace], layout, "Heatmaps of true and estimated memberships and their difference")
 
 
 def block_heatmaps(view: View, true_block: Floats | None = None) -> Chart:
