@@ -31,6 +31,19 @@ class Prediction:
         """Whether the communities do better by more than luck would explain."""
         return self.communities - self.degrees > STANDARD_ERRORS * self.standard_error
 
+    @property
+    def verdict(self) -> str:
+        gain = (
+            f"{self.communities - self.degrees:+.3f} ± {self.standard_error:.3f} on "
+            f"{self.edges:,} hidden edges"
+        )
+        if self.structure:
+            return f"Yes: the communities predict better than degrees alone ({gain})."
+        return (
+            "No sign of structure: these communities predict no better than degrees alone "
+            f"({gain}). They may be noise, or the graph may be too small to tell."
+        )
+
 
 def predict_held_out(graph: Graph, k: int, method: str, seed: int = 0) -> Prediction:
     """Hide a tenth of the edges, fit the rest, and rank the hidden ones against non-edges.
@@ -40,7 +53,7 @@ def predict_held_out(graph: Graph, k: int, method: str, seed: int = 0) -> Predic
     """
     n, edges, random = len(graph.nodes), triu(graph.adjacency), np.random.default_rng(seed)
     if edges.nnz < 2 * FOLDS:
-        raise FitError(f"Holding edges out takes {2 * FOLDS} of them, and there are {edges.nnz}.")
+        raise FitError(f"This check needs {2 * FOLDS} edges or more; the graph has {edges.nnz}.")
     wins, losses = [], []
     for hidden in np.array_split(random.permutation(edges.nnz), FOLDS):
         kept = np.delete(np.arange(edges.nnz), hidden)

@@ -1,17 +1,54 @@
 """The error to expect if a fitted model were true, measured on graphs simulated from it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from statistics import mean
+from typing import Self
 
 import numpy as np
 
+from geonmf.evaluate.scores import guessing_error
 from geonmf.methods.simplex import squared_norms
 from geonmf.networks import Graph
 from geonmf.result import Fit
+from geonmf.run import run
 from geonmf.settings import Settings
 from geonmf.twin import twin_text
+from geonmf.words import counted
 
+TWINS = 5
 MOST_NODES = 20_000  # the error depends on a node's edges, hardly on how many nodes there are
 MOST_EDGES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Twins:
+    """What the twins drawn so far have shown."""
+
+    errors: tuple[float, ...] = ()  # of the fits that did not fail
+    guesses: tuple[float, ...] = ()  # the error of guessing, for each twin
+
+    def with_another(self, settings: Settings) -> Self:
+        result = run(replace(settings, seed=len(self.guesses)))
+        errors = (*self.errors, result.scores.error) if result.scores else self.errors
+        guess = guessing_error(result.sample.memberships)
+        return replace(self, errors=errors, guesses=(*self.guesses, guess))
+
+    @property
+    def span(self) -> str:
+        low, high = min(self.errors), max(self.errors)
+        return f"From {low:.3f} to {high:.3f} in {counted(len(self.errors), 'twin')}."
+
+    @property
+    def warnings(self) -> list[str]:
+        found = []
+        if self.errors and mean(self.errors) > 0.8 * mean(self.guesses):
+            found.append(
+                "That is hardly better than guessing. The communities can be real even so, but "
+                "don't rely on any one node's shares."
+            )
+        if failed := len(self.guesses) - len(self.errors):
+            found.append(f"The method failed on {failed} of {counted(len(self.guesses), 'twin')}.")
+        return found
 
 
 def twin_settings(fit: Fit, graph: Graph) -> Settings:

@@ -6,9 +6,13 @@ from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
 from string import Template
+from typing import TypeAlias
 
 from geonmf.charts.chart import DRAW_SCRIPT, PLOTLY_SCRIPT, Chart
 from geonmf.version import __version__
+
+Sections: TypeAlias = dict[str, Mapping[str, object]]  # facts by name, under their headings
+SETTINGS = "Settings and method"
 
 
 @dataclass(frozen=True)
@@ -22,7 +26,7 @@ class Frame:
 
 def document(
     title: str,
-    facts: Mapping[str, object],
+    sections: Sections,
     frames: Sequence[Frame],
     notes: Sequence[str] = (),
     start: int = 0,
@@ -39,9 +43,7 @@ def document(
     own = files(__package__)
     page = Template((own / "report.html").read_text(encoding="utf-8")).substitute(
         title=escape(title),
-        facts="".join(
-            f"<dt>{escape(name)}</dt><dd>{escape(str(value))}</dd>" for name, value in facts.items()
-        ),
+        sections="".join(_section(heading, facts) for heading, facts in sections.items()),
         notes="".join(f"<li>{escape(note)}</li>" for note in notes),
         version=__version__,
         start=start,
@@ -53,3 +55,8 @@ def document(
         ),
     )
     return page.encode(errors="replace")
+
+
+def _section(heading: str, facts: Mapping[str, object]) -> str:
+    rows = (f"<dt>{escape(name)}</dt><dd>{escape(str(fact))}</dd>" for name, fact in facts.items())
+    return f"<h2>{escape(heading)}</h2><dl>{''.join(rows)}</dl>"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from geonmf.charts.heatmaps import membership_heatmaps
 from geonmf.charts.simplex import simplex_chart
@@ -9,9 +10,9 @@ from geonmf.charts.view import view_of
 from geonmf.evaluate.diagnosis import diagnose
 from geonmf.evaluate.scores import guessing_error
 from geonmf.methods import METHODS
-from geonmf.report.document import Frame, document
+from geonmf.report.document import SETTINGS, Frame, document
 from geonmf.run import draw, run
-from geonmf.settings import CONTROLS, Settings
+from geonmf.settings import CONTROLS, Control, Settings, written
 from geonmf.twin import NO_TWIN
 
 STEPS = (0.03, 0.06, 0.125, 0.25, 0.35, 0.5, 0.7, 1.4, 2, 4)  # the other frames' ρ, as multiples
@@ -26,8 +27,9 @@ def simulation_report(settings: Settings) -> bytes:
             rhos.add(min(1, float(f"{settings.rho * step:.2g}") or settings.rho))
     frames = [_frame(replace(settings, rho=rho)) for rho in sorted(rhos)]
     facts = setting_facts(settings) | {"Link": _query(settings)}
+    facts[CONTROLS["rho"].label] = f"as the slider has it; it starts at {settings.rho:g}"
     title = "Recovering mixed memberships from a simulated network"
-    return document(title, facts, frames, start=sorted(rhos).index(settings.rho))
+    return document(title, {SETTINGS: facts}, frames, start=sorted(rhos).index(settings.rho))
 
 
 def setting_facts(settings: Settings, without: Iterable[str] = ()) -> dict[str, object]:
@@ -35,8 +37,16 @@ def setting_facts(settings: Settings, without: Iterable[str] = ()) -> dict[str, 
     facts: dict[str, object] = {}
     for name, control in CONTROLS.items():
         if (value := getattr(settings, name)) not in (None, NO_TWIN) and name not in without:
-            facts[control.label] = method_fact(value) if control.kind == "method" else value
+            facts[control.label] = _shown(control, value)
     return facts
+
+
+def _shown(control: Control, value: Any) -> str:
+    if control.kind == "method":
+        return method_fact(value)
+    if control.kind == "switch":
+        return "yes" if value else "no"
+    return written(value)
 
 
 def method_fact(name: str) -> str:

@@ -1,7 +1,7 @@
 """The report of a sensitivity study."""
 
 from geonmf.charts.chart import Chart
-from geonmf.report.document import Frame, document
+from geonmf.report.document import SETTINGS, Frame, document
 from geonmf.report.simulation import method_fact, setting_facts
 from geonmf.settings import CONTROLS, written
 from geonmf.study.design import Study
@@ -19,4 +19,4 @@ def study_report(study: Study, chart: Chart, caption: str, notes: list[str]) -> 
         "To repeat it": as_command(study),
     }
     frame = Frame(caption, {chart.description: chart})
-    return document("How recovery depends on the model", facts, [frame], notes)
+    return document("How recovery depends on the model", {SETTINGS: facts}, [frame], notes)

@@ -65,7 +65,8 @@ def test_names_stay_text_from_upload_to_report(page, browser, url, tmp_path):
     assert set(exported.nodes) == set(map(str, graph))
     report, faults = opened_offline(browser, saved(page, "Report", tmp_path / "r.html"))
     expect(report.locator(".js-plotly-plot")).to_have_count(4)
-    expect(report.locator("dl")).to_contain_text("Purest in <i>=A1</i>")
+    expect(report.locator("dl").first).to_contain_text("Purest in <i>=A1</i>")
+    expect(report.locator("dl").nth(1)).to_contain_text("Does it predict edges")
     expect(report.locator("img, dl b")).to_have_count(0)
     assert not faults and "edges" not in page.url
 

@@ -1,24 +1,18 @@
 """Can I trust this? Held-out edges, and simulated twins of the fit."""
 
-from dataclasses import replace
 from statistics import mean
 
 import streamlit as st
 
 from geonmf.errors import FitError
 from geonmf.evaluate.held_out import Prediction, predict_held_out
-from geonmf.evaluate.scores import guessing_error
-from geonmf.evaluate.twins import twin_settings
+from geonmf.evaluate.twins import TWINS, Twins, twin_settings
 from geonmf.result import Fit
-from geonmf.run import run
 from geonmf.ui.compute import is_large
 from geonmf.ui.network.loaded import Loaded
 from geonmf.ui.progress import Progress
 from geonmf.ui.shell import afterwards
 from geonmf.ui.text import figure, warn
-from geonmf.words import counted
-
-TWINS = 5
 
 
 def trust_panels(loaded: Loaded, fit: Fit) -> None:
@@ -46,7 +40,7 @@ def trust_panels(loaded: Loaded, fit: Fit) -> None:
             query_params=twin.to_query(),
             help="Its link holds the fitted model's sizes and B, and no node or edge of yours.",
         )
-    found = loaded.state.setdefault(f"trust {fit.k} {fit.method}", {"twins": []})
+    found = loaded.state.setdefault(f"trust {fit.k} {fit.method}", {"twins": Twins()})
 
     def predict() -> None:
         if "prediction" not in found:
@@ -60,16 +54,13 @@ def trust_panels(loaded: Loaded, fit: Fit) -> None:
             _show_prediction(found["prediction"])
 
     def simulate() -> None:
-        twins = found["twins"]
         while True:
             with twin_place.container():
-                _show_twins(twins)
-            if (seed := len(twins)) == TWINS:
+                _show_twins(found["twins"])
+            if (done := len(found["twins"].guesses)) == TWINS:
                 return
-            with twin_progress.step(f"Twin {seed + 1} of {TWINS}", seed / TWINS, is_large(twin)):
-                result = run(replace(twin, seed=seed))
-                error = result.scores and result.scores.error
-                twins[seed:] = [(error, guessing_error(result.sample.memberships))]
+            with twin_progress.step(f"Twin {done + 1} of {TWINS}", done / TWINS, is_large(twin)):
+                found["twins"] = found["twins"].with_another(twin)
 
     afterwards(predict)
     afterwards(simulate)
@@ -82,28 +73,14 @@ def _show_prediction(prediction: Prediction | FitError) -> None:
     row = st.container(horizontal=True, gap="large")
     row.metric("With communities", f"{prediction.communities:.3f}", width="content")
     row.metric("Degrees only", f"{prediction.degrees:.3f}", width="content")
-    gain = (
-        f"{prediction.communities - prediction.degrees:+.3f} ± {prediction.standard_error:.3f} "
-        f"on {prediction.edges:,} hidden edges"
-    )
-    if prediction.structure:
-        st.success(f"Yes: the communities predict better than degrees alone ({gain}).")
-    else:
-        st.warning(
-            f"No sign of structure: these communities predict no better than degrees alone "
-            f"({gain}). They may be noise, or the graph may be too small to tell."
-        )
+    (st.success if prediction.structure else st.warning)(prediction.verdict)
 
 
-def _show_twins(twins: list[tuple[float | None, float]]) -> None:
-    errors = [error for error, _ in twins if error is not None]
-    if errors:
+def _show_twins(twins: Twins) -> None:
+    if twins.errors:
         row = st.container(horizontal=True, gap="large")
-        row.metric("Error to expect", figure(mean(errors)), width="content")
-        row.metric("Guessing", figure(mean(guess for _, guess in twins)), width="content")
-        span = f"From {figure(min(errors))} to {figure(max(errors))}"
-        st.markdown(f"{span} in {counted(len(errors), 'twin')}.")
-        if mean(errors) > 0.8 * mean(guess for _, guess in twins):
-            warn("That is hardly better than guessing: don't rely on any one node's shares.")
-    if failed := len(twins) - len(errors):
-        warn(f"The method failed on {failed} of {counted(len(twins), 'twin')}.")
+        row.metric("Error to expect", figure(mean(twins.errors)), width="content")
+        row.metric("Guessing", figure(mean(twins.guesses)), width="content")
+        st.markdown(twins.span)
+    for warning in twins.warnings:
+        warn(warning)
