@@ -2,7 +2,7 @@ import streamlit as st
 
 from geonmf.teaching.catalogue import lessons
 from geonmf.ui import shell
-from geonmf.ui.controls import controls_and_body
+from geonmf.ui.controls import controls_and_body, on_phones
 from geonmf.ui.teaching.lessons import (
     experiment,
     heading,
@@ -16,9 +16,11 @@ shell.begin("lessons")
 
 side, body = controls_and_body()
 with side:
-    st.subheader("Lessons", anchor=False)
+    on_phones("never", "title").subheader("Lessons", anchor=False)
     name = lesson_list()
-    st.caption("New to GeoNMF? Begin with Step by step. The Glossary explains every symbol.")
+    on_phones("last", "advice").caption(
+        "New to GeoNMF? Begin with Step by step. The Glossary explains every symbol."
+    )
 
 lesson = lessons()[name]
 with body:

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from geonmf.ui import shell
-from geonmf.ui.controls import controls_and_body
+from geonmf.ui.controls import controls_and_body, on_phones
 from geonmf.ui.network import communities, groups, reading, results, source, trust
 from geonmf.ui.progress import Progress
 from geonmf.ui.text import warn
@@ -19,8 +19,11 @@ with read_place:
 
 choice = communities.suggestion(loaded, progress)
 with side:
-    k, method = communities.model_controls(loaded, choice)
-    known = groups.group_controls(loaded)
+    k = communities.k_slider(loaded, choice)
+    with (more := on_phones("last", "model")):
+        communities.evidence_panel(choice, k)
+        method = communities.method_picker()
+        known = groups.group_controls(loaded)
 
 with body:
     with st.container():
@@ -48,5 +51,5 @@ with body:
         if files.open:
             with files:
                 results.download_panel(loaded, view, [*doubts, choice.summary])
-        with side:
+        with more:
             communities.name_controls(loaded, view)

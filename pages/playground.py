@@ -5,7 +5,7 @@ import streamlit as st
 from geonmf import METHODS, InputError
 from geonmf.ui import address, shell
 from geonmf.ui.compute import check_size
-from geonmf.ui.controls import controls_and_body, simulation_controls
+from geonmf.ui.controls import controls_and_body, on_phones, simulation_controls
 from geonmf.ui.downloads import simulation_downloads
 from geonmf.ui.panels import PICKING, detail_panels, recovery_panels
 from geonmf.ui.presets import preset_picker
@@ -36,12 +36,13 @@ with body:
         detail_panels(run)
 
 with side:  # after the charts, so that those reach the browser first
-    st.container(key="desktop_only").markdown(
+    on_phones("last", "introduction").markdown(
         "**GeoNMF.** Simulate a network whose nodes belong to several communities at once, then "
         "recover those memberships from the edges alone."
     )
     simulation_controls()
-    preset_picker()
-    if run:
-        simulation_downloads(run)
-    PICKING.show_status(settings.n)
+    with on_phones("last", "extras"):
+        preset_picker()
+        if run:
+            simulation_downloads(run)
+        PICKING.show_status(settings.n)

@@ -2,7 +2,7 @@ import streamlit as st
 
 from geonmf import InputError
 from geonmf.ui import address, shell
-from geonmf.ui.controls import controls_and_body
+from geonmf.ui.controls import controls_and_body, on_phones
 from geonmf.ui.study.controls import held_controls, option_controls, range_controls, view_control
 from geonmf.ui.study.panels import (
     download_buttons,
@@ -21,15 +21,16 @@ plan = read_plan(address.page_values(), address.settings())
 
 side, body = controls_and_body()
 with side:
-    st.subheader("Sensitivity", anchor=False)
+    on_phones("first", "title").subheader("Sensitivity", anchor=False)
     range_controls(plan)
-    held_controls(plan)
+    with on_phones("last", "held"):
+        held_controls(plan)
 
 with body:
-    with st.container(horizontal=True, horizontal_alignment="distribute"):
+    with on_phones("first", "view"):
         view_control(plan)
-        downloads = st.container(horizontal=True, width="content")
-    option_controls(plan)
+    with on_phones("last", "options"):
+        downloads = option_controls(plan).container(width="content")
     for problem in (*address.problems(), *plan.problems):
         warn(f"In the link: {problem}")
     try:

@@ -134,4 +134,4 @@ def test_an_own_graph_and_its_names_outlast_an_example_and_another_reading():
 def test_doubts_come_before_the_picture():
     assert "could not set all 8" in visit(k="8", method="geonmf").warning[0].value
     strays = listed(nx.disjoint_union(nx.ring_of_cliques(3, 9), nx.path_graph(2)))
-    assert "No community reaches 2 of the 29" in words(paste(visit(method="geonmf"), strays))
+    assert "average membership: 2 of 29" in words(paste(visit(method="geonmf"), strays))

@@ -146,7 +146,7 @@ def adjacency_heatmap(
 def community_axis(view: View, slots: Any) -> dict[str, Any]:
     return {
         "tickvals": list(range(len(slots))),
-        "ticktext": [f"{view.label(a)}<span style='color:{colour(a)}'>■</span>" for a in slots],
+        "ticktext": [f"{view.label(a, 10)}<span style='color:{colour(a)}'>■</span>" for a in slots],
         "tickfont": {"size": 13 if len(slots) <= 8 else 10},
         "showgrid": False,
         "fixedrange": True,

@@ -11,12 +11,14 @@ from geonmf.charts.chart import Chart, Trace, note, plain
 from geonmf.charts.projection import as_vectors, at, polygon, segments
 from geonmf.charts.simplex import marks, node_traces
 from geonmf.charts.view import View, sampled_rows, sampling_remark
+from geonmf.words import shortened
 
 WHOLE_NODES = 300  # a graph up to this size is drawn whole
 SAMPLE_NODES = 120
 LEAST_DEGREE = 3  # within a random sample, for it to look like a network
 MOST_EDGES = 2500
 MOST_NAMES = 16
+MOST_LETTERS = 20
 
 
 def network_chart(view: View, adjacency: csr_array) -> Chart:
@@ -52,14 +54,26 @@ def network_chart(view: View, adjacency: csr_array) -> Chart:
 
 def _names(view: View, by_degree: Indices, points: Floats) -> Trace:
     """Labels for the picked, the pure and the best connected nodes, where there is room."""
-    room = np.ptp(points[by_degree], axis=0) * [0.17, 0.05]
-    named: list[int] = []
+    letter, line = np.ptp(points[by_degree], axis=0) * [0.02, 0.055]  # about, in a small chart
+    labels: dict[int, str] = {}
     for row in [*view.picked[:MOST_NAMES], *view.fit.pure_nodes, *by_degree]:
-        if len(named) < MOST_NAMES and (np.abs(points[named] - points[row]) > room).any(1).all():
-            named.append(row)
-    text = [plain(str(view.fit.nodes[row])[:24]) for row in named]
-    style = {"textposition": "top center", "textfont": {"size": 12}, "hoverinfo": "skip"}
-    return at(points[named] + [0, room[1] / 4], mode="text", text=text, **style)
+        text = shortened(view.fit.nodes[row], MOST_LETTERS)
+        across, up = np.abs(points[list(labels)] - points[row]).T
+        widths = np.array([len(text) + len(other) + 4 for other in labels.values()]) * letter / 2
+        if len(labels) < MOST_NAMES and ((across > widths) | (up > line)).all():
+            labels[row] = text
+    places = points[list(labels)]
+    bounds = points[by_degree, 0].min() + letter * np.array([10, 40])
+    sides = np.array(["right", "center", "left"])[np.digitize(places[:, 0], bounds)]
+    return at(
+        places,
+        mode="markers+text",
+        marker={"size": 14, "opacity": 0},  # lifts the text clear of a star
+        text=list(map(plain, labels.values())),
+        textposition=[f"top {side}" for side in sides],  # inwards, so that none is cut off
+        textfont={"size": 12, "shadow": "auto"},
+        hoverinfo="skip",
+    )
 
 
 def _surroundings(view: View, adjacency: csr_array) -> Indices:

@@ -79,7 +79,9 @@ def frame(
             **dict(zip("xyz", place, strict=False)),
             "text": f"<span style='color:{colour}'>■</span> <b>{label}</b>",
             "showarrow": False,
-            "font": {"size": 17},
+            # A long name at the side starts from its corner and runs inwards.
+            "xanchor": ("right", "center", "left")[1 + (len(label) > 5) * _side(place[0])],
+            "font": {"size": 17, "shadow": "auto"},
         }
         for place, label, colour in zip(places.tolist(), labels, colours, strict=True)
     ]
@@ -101,6 +103,10 @@ def frame(
         return {"scene": {**axes, **scene, "annotations": tags}, "annotations": []}
     axes["yaxis"]["scaleanchor"] = "x"
     return {**axes, "annotations": tags, "dragmode": "lasso"}
+
+
+def _side(x: float) -> int:
+    return (x < -0.5) - (x > 0.5)
 
 
 def box_extremes(low: Floats, high: Floats, corners: Floats) -> Floats:

@@ -26,7 +26,8 @@ FEW_NODES = 400
 def simplex_chart(view: View, pair: tuple[int, int] | None = None) -> Chart:
     """All communities, or a triangle of the fitted communities in `pair` against the rest."""
     fit = view.fit
-    labels, colours = view.labels, [colour(slot) for slot in view.slots]
+    labels = [view.label(slot, 16) for slot in view.slots]
+    colours = [colour(slot) for slot in view.slots]
     corners = anchors = corner_positions(fit.k)
     remark = {1: "", 2: "Height only spreads the points out.", 3: "", 4: "Drag to turn."}.get(
         fit.k, "A lossy view: different mixtures can land on one spot."

@@ -54,6 +54,7 @@ def ranking_chart(table: pd.DataFrame, centre: Settings, measure: str = "error")
             "tickvals": list(range(len(names))),
             "ticktext": [_two_lines(AXES[name].label) for name in names],
             "range": [len(names) - 0.4, -1.1],
+            "tickfont": {"size": 13},
             "showgrid": False,
         },
         "shapes": [line | {"line": {"color": RULE, "width": 1.5}, "layer": "below"}],

@@ -12,6 +12,7 @@ from geonmf.matching import slots_against, widened
 from geonmf.model import Sample
 from geonmf.result import Fit
 from geonmf.run import Run
+from geonmf.words import shortened
 
 MOST_NODES = 2500  # drawn in one chart; more would only be slower
 
@@ -43,9 +44,9 @@ class View:
     def name(self, slot: int) -> str:
         return self.names[slot] if slot < len(self.names) else str(slot + 1)
 
-    def label(self, slot: int) -> str:
-        """The name, safe to put in a chart."""
-        return plain(self.name(slot))
+    def label(self, slot: int, most: int = 40) -> str:
+        """The name in at most this many letters, safe to put in a chart."""
+        return plain(shortened(self.name(slot), most))
 
     @property
     def labels(self) -> list[str]:

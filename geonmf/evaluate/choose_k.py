@@ -38,7 +38,7 @@ class Choice:
 
     @property
     def summary(self) -> str:
-        return f"The suggested K is {self.k}. {self.reason}"
+        return f"K = {self.k} is suggested. Why: {self.reason}"
 
     @property
     def candidates(self) -> Indices:

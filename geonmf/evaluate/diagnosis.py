@@ -4,6 +4,7 @@ import numpy as np
 
 from geonmf.evaluate.theory import signal_to_noise
 from geonmf.methods import METHODS
+from geonmf.model import Sample
 from geonmf.run import Run
 from geonmf.settings import Settings
 
@@ -39,7 +40,8 @@ def diagnose(run: Run) -> str:
         )
     if broken := _broken_assumption(run):
         return f"Outside {METHODS[settings.method].label}'s assumptions: {broken}."
-    if (purest := run.sample.memberships.max(axis=0).min()) < IMPURE:
+    if lacks_pure_nodes(run.sample):
+        purest = run.sample.memberships.max(axis=0).min()
         return (
             f"No pure nodes: one community's purest member is only {purest:.0%} in it, so the "
             "corners cannot be seen; plant pure nodes or lower α."
@@ -61,10 +63,19 @@ def diagnose(run: Run) -> str:
             f"Rough: the communities stand {signal:.1f} times above the noise, but there are too "
             "few edges or nodes to place each node and corner well; raise ρ or n, or lower K."
         )
+    if signal < THIN_SIGNAL:
+        return (
+            f"Sparse, but enough: the signal is only {signal:.1f} times the noise, and this "
+            "method still places the nodes well."
+        )
     return (
         f"Fine: the signal is {signal:.1f} times the noise, and the error that is left falls as "
         "ρ or n rises."
     )
+
+
+def lacks_pure_nodes(sample: Sample) -> bool:
+    return bool(sample.memberships.max(axis=0).min() < IMPURE)
 
 
 def _broken_assumption(run: Run) -> str:

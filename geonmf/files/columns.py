@@ -111,6 +111,8 @@ def choose_columns(
     ends = (names[source], names[target])
     others = [name for name in names[offset:] if name not in ends]
     notes = [] if header else ["There is no header, so the first row is an edge."]
+    if table.heading and not header:
+        notes = ["The columns take their names from the comment above them."]
     chosen = None
     if weighted and weight is not None:
         if (chosen := names[position(names, weight)]) in ends:

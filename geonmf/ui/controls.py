@@ -1,7 +1,7 @@
 """Widgets for the rows of the table of controls."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -26,6 +26,11 @@ def controls_and_body() -> tuple[DeltaGenerator, DeltaGenerator]:
     """A narrow column that stays in view, and the rest of the page. On a phone they stack."""
     side, body = st.columns([1, 4], gap="medium")
     return side.container(key="controls"), body
+
+
+def on_phones(place: Literal["first", "last", "only", "never"], name: str) -> DeltaGenerator:
+    """A container in one of those two that, on a phone, moves to this place in the page."""
+    return st.container(key=f"phone_{place}_{name}")
 
 
 def simulation_controls() -> Settings:

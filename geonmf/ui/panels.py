@@ -13,7 +13,7 @@ from geonmf.charts.simplex import simplex_chart
 from geonmf.charts.spectrum import spectrum_chart
 from geonmf.charts.view import View, node_order, view_of
 from geonmf.errors import FitError
-from geonmf.evaluate.diagnosis import diagnose
+from geonmf.evaluate.diagnosis import diagnose, lacks_pure_nodes
 from geonmf.evaluate.scores import guessing_error
 from geonmf.evaluate.spectrum import spectrum
 from geonmf.graph import as_graph
@@ -68,7 +68,7 @@ def verdict_panel(run: Run, name: str = "main") -> None:
     def show_floor(floor: float | None) -> None:
         value = figure(floor) if floor is not None and isfinite(floor) else "…"
         floor_place.metric("Bayes floor", value, help=FLOOR_HELP, width=100)
-        split_place.caption("Finding the floor…" if floor is None else _split(error, floor))
+        split_place.caption("Finding the floor…" if floor is None else _split(run, error, floor))
 
     floor = 0.0 if settings.noise_free else known("floor", graph)
     show_floor(floor)
@@ -76,13 +76,17 @@ def verdict_panel(run: Run, name: str = "main") -> None:
         afterwards(lambda: show_floor(remembered("floor", graph, lambda: floor_for(graph))))
 
 
-def _split(error: float, floor: float) -> str:
+def _split(run: Run, error: float, floor: float) -> str:
     if not isfinite(floor):
         return "The floor could not be found: the server may be short of memory."
+    given = "The method is given P, with no noise. " * run.settings.noise_free
+    if lacks_pure_nodes(run.sample):
+        return f"{given}The floor is told where the corners are, which no method can see here."
     error, floor = round(error, 3), round(floor, 3)  # so that the parts shown add up
     if floor >= error:
-        return "All of the error is the data's: no method does better on average."
-    return f"Of the error, {figure(floor)} is the data's and {figure(error - floor)} the method's."
+        return f"{given}All of the error is the data's: no method does better on average."
+    parts = f"{figure(floor)} is the data's and {figure(error - floor)} the method's"
+    return f"{given}Of the error, {parts}."
 
 
 def simplex_card(name: str, view: View, subtitle: str) -> Card:

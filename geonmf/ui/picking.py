@@ -28,4 +28,4 @@ class Picking:
             label = f"Clear the {count:,} picked nodes" if count > 1 else "Clear the picked node"
             st.button(label, on_click=self.pick, args=([],))
         else:
-            st.caption("Click a point, or circle some with the mouse, to find them in every chart.")
+            st.caption("Pick a node in one chart to see it in the others. A mouse can circle many.")

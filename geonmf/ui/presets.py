@@ -20,6 +20,7 @@ def preset_picker() -> None:
         "Preset",
         list(known),
         index=None,
+        required=True,
         placeholder="Try a preset",
         label_visibility="collapsed",
         **bound("preset", current, use),

@@ -49,9 +49,7 @@ def _plotly_script(request: Request) -> Response:
     headers = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
     if "gzip" not in request.headers.get("Accept-Encoding", ""):
         return Response(PLOTLY_SCRIPT.read_bytes(), 200, headers, "text/javascript")
-    return Response(
-        packed_script(), 200, headers | {"Content-Encoding": "gzip"}, "text/javascript"
-    )
+    return Response(packed_script(), 200, headers | {"Content-Encoding": "gzip"}, "text/javascript")
 
 
 # The page asks by a relative address, which works under any base path.

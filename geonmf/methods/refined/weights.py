@@ -30,9 +30,9 @@ def as_evidence(graph: Graph) -> Evidence:
     matrix, inverse = capped.adjacency, 1 / np.maximum(capped.degrees, 1e-100)
     dispersion = inverse @ (matrix.power(2) @ inverse) / (inverse @ (matrix @ inverse))
     unit = max(float(dispersion), matrix.data.max() / MOST_UNITS)
-    note = f"Edge weights were used, and {unit * largest:.3g} counts as one edge's evidence."
+    note = f"Edge weights were used: a weight of {unit * largest:.3g} counts as one edge."
     if count := np.count_nonzero(matrix.data < given / largest) // 2:
-        note += f" Edges capped so that none passes for a community on its own: {count:,}."
+        note += f" Heavy edges capped, so that none passes for a community: {count:,}."
     return Evidence(_weighted(graph, matrix.data / unit), unit * largest, (note,))
 
 

@@ -33,7 +33,7 @@ FAULTS = {
     ),
 }
 SEVERITIES = (0, 1, 2, 3, 4)
-LINES = {"geonmf": ("GeoNMF", 4), "refined": ("Refined", 5), "floor": ("Bayes floor", None)}
+LINES = {"geonmf": ("GeoNMF", 0), "refined": ("Refined", 2), "floor": ("Bayes floor", None)}
 
 
 def arrange(settings: Settings, values: Values) -> Settings:
@@ -86,7 +86,7 @@ LESSON = Lesson(
     question="Where does GeoNMF break?",
     setup="GeoNMF expects strong, equal-sized communities that link inwards. The Refined method "
     "does not, and the Bayes floor is the error that no method beats on average.",
-    prediction="One community is far smaller than the others, and GeoNMF's error is high. Why?",
+    prediction="One community has far fewer edges than the rest, and GeoNMF's error is high. Why?",
     choices=("The graph no longer holds the answer", "The method misses it"),
     answer="The method misses it",
     settings=Settings(n=900, rho=0.7),

@@ -62,13 +62,14 @@ def experiment(trial: Trial) -> Exhibit:
         bound = np.log(n) ** LOG_POWERS[quantity] / (rho * np.sqrt(n))
         measured = None if None in errors else slope(grid, np.array(errors))
         readings[name] = Reading(f"Slope in {symbol}", measured, ".2f")
-        readings[f"bound {name}"] = Reading("The bound's", slope(grid, bound), ".2f")
+        readings[f"bound {name}"] = Reading(f"Bound in {symbol}", slope(grid, bound), ".2f")
         charts[f"Error against {symbol}"] = slope_chart(name, errors, bound)
     return Exhibit(
         charts,
         readings,
         f"Each point is the mean of {DRAWS} graphs. The bound hides a constant, so its line is "
-        "slid to meet the first point: compare slopes, not heights.",
+        "slid to meet the first point: compare slopes, not heights. Its factor of log n keeps its "
+        "slope in n a little above −½.",
     )
 
 

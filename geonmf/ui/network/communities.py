@@ -69,22 +69,29 @@ def suggestion(loaded: Loaded, progress: Progress) -> Choice:
     return loaded.state["choice"]
 
 
-def model_controls(loaded: Loaded, choice: Choice) -> tuple[int, str]:
-    """K, with the evidence for the suggested one, and the method."""
-    values = address.page_values()
+def k_slider(loaded: Loaded, choice: Choice) -> int:
+    """K, which starts at the suggested one."""
     linked = int(np.count_nonzero(loaded.graph.degrees))
     stops = range(2, max(2, min(MAX_COMMUNITIES, linked // 2)) + 1)
-    k = next((stop for stop in stops if str(stop) == values.get("k")), max(2, choice.k))
-    method = values["method"] if values.get("method") in METHODS else DEFAULT_METHOD
-
-    others = ", ".join(map(str, choice.runners_up))
-    caption = f"suggested: {choice.k}" + f"; runners-up: {others}" * bool(others)
+    k = next((x for x in stops if str(x) == address.page_values().get("k")), max(2, choice.k))
+    caption = f"suggested: {choice.k}" if choice.k > 1 else "no communities show"
+    if choice.runners_up:
+        caption += f"; next best: {', '.join(map(str, choice.runners_up))}"
     row = Slider("k", "K · communities", k, stops, "How many communities to look for.", caption)
     sliders("network_k", [row], address.change_page_values)
+    return k
+
+
+def evidence_panel(choice: Choice, k: int) -> None:
     chart("evidence", choice_chart(choice, k), 150, _use_clicked_k)
     st.caption(escaped(choice.reason))
+
+
+def method_picker() -> str:
+    linked = address.page_values().get("method", "")
+    method = linked if linked in METHODS else DEFAULT_METHOD
     setting_widget("method", Settings(method=method), address.change_page_values)
-    return k, method
+    return method
 
 
 def _use_clicked_k(ids: list[Any]) -> None:
@@ -101,7 +108,7 @@ def fitted_view(loaded: Loaded, k: int, method: str, progress: Progress) -> View
             with progress.step(f"Fitting {k} communities", 0.6, loaded.is_large):
                 loaded.state["view"] = view = communities.take(fit(loaded.graph, k, method))
         except FitError as error:
-            warn(f"{error} Lower K, or try another method.")
+            warn(f"{error} {'Lower K, or try' if k > 2 else 'Try'} another method.")
             return None
     return replace(view, names=[communities.name(slot) for slot in range(view.width)])
 
@@ -121,9 +128,9 @@ def doubts(view: View, choice: Choice) -> list[str]:
         )
     if fitted.unplaced.mean() > 0.02:
         found.append(
-            f"No community reaches {fitted.unplaced.sum():,} of the {len(fitted.nodes):,} nodes, "
-            "which are given the average membership. “How it is read” can keep the largest "
-            "component alone."
+            f"Nodes that no community reaches get the average membership: "
+            f"{fitted.unplaced.sum():,} of {len(fitted.nodes):,}. “How it is read” can keep "
+            "the largest component alone."
         )
     return found
 

@@ -112,8 +112,9 @@ def _paste(desk: _Desk, progress: Progress) -> None:
             "An edge on each line",
             desk.pasted,
             max_chars=PASTE_CHARACTERS,
+            height=190,
             key="pasted",
-            placeholder="Ann,Ben\nBen,Cleo\nCleo,Ann",
+            placeholder="a,b\nb,c\nc,a\nc,d\nd,e\ne,f\nf,d",
         )
         if submitted := st.form_submit_button("Read", width="stretch"):
             desk.pasted, desk.offered = text, None

@@ -1,9 +1,11 @@
 """The widgets that choose a study. Each writes its choice into the page's URL."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from geonmf.methods import METHODS
 from geonmf.settings import CONTROLS, written
@@ -12,7 +14,7 @@ from geonmf.study.ranges import SLIDING
 from geonmf.study.summary import MEASURES, method_label
 from geonmf.ui import address
 from geonmf.ui.components import Slider, sliders
-from geonmf.ui.controls import bound, setting_sliders, setting_widget
+from geonmf.ui.controls import bound, setting_slider, setting_sliders, setting_widget
 from geonmf.ui.study.plan import DETAILS, DRAWS, VIEWS, Plan, rivals
 
 
@@ -50,7 +52,9 @@ def held_controls(plan: Plan) -> None:
     held = [name for name in (*AXES, "seed") if name not in plan.ranges]
     main = [name for name in held if CONTROLS[name].main]
     st.markdown("**Held fixed**" if plan.ranges else "**The starting point**")
-    setting_sliders("held_sliders", settings, main, change)
+    # Captions such as the mean degree would hold at only one point of a range.
+    rows = [setting_slider(name, settings) for name in main]
+    sliders("held_sliders", [replace(x, caption="") if plan.ranges else x for x in rows], change)
     more = st.expander("More controls", key="more_controls", on_change="rerun")
     if not more.open:
         return
@@ -62,12 +66,12 @@ def held_controls(plan: Plan) -> None:
         setting_sliders("more_held_sliders", settings, folded, change)
 
 
-def option_controls(plan: Plan) -> None:
-    """What is fitted, what is measured, and how thoroughly."""
+def option_controls(plan: Plan) -> DeltaGenerator:
+    """What is fitted, what is measured, and how thoroughly. Returns their row."""
     row = st.container(horizontal=True, vertical_alignment="bottom")
     if plan.view == "curve":
         chosen = bound("study_methods", list(plan.methods), _set_methods)
-        row.multiselect("Methods", list(METHODS), format_func=method_label, width=400, **chosen)
+        row.multiselect("Methods", list(METHODS), format_func=method_label, width=290, **chosen)
     else:
         others = plan.methods[1:]
         first = bound("study_method", plan.methods[0], lambda new: _set_methods([new, *others]))
@@ -94,6 +98,7 @@ def option_controls(plan: Plan) -> None:
     if plan.ranges and not plan.versus:
         label = "Log axes" if plan.view == "curve" else "Log colours"
         row.toggle(label, **_in_url("log", plan.log))
+    return row
 
 
 def _in_url(name: str, value: Any) -> dict[str, Any]:

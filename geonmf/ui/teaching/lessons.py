@@ -12,7 +12,7 @@ from geonmf.teaching.catalogue import lessons
 from geonmf.teaching.lesson import Lesson, Trial
 from geonmf.ui import address
 from geonmf.ui.compute import remembered
-from geonmf.ui.controls import bound
+from geonmf.ui.controls import bound, on_phones
 from geonmf.ui.shell import afterwards, give_way
 from geonmf.ui.teaching.exhibits import (
     from_link,
@@ -41,13 +41,13 @@ def lesson_list() -> str:
         return name
 
     name = from_link("lesson", checked, next(iter(known)))
-    st.radio(
-        "Lesson",
-        list(known),
-        format_func=lambda each: known[each].question,
-        label_visibility="collapsed",
-        **bound("lesson", name, open_lesson),
-    )
+    shared: dict[str, Any] = {
+        "format_func": lambda each: known[each].question,
+        "label_visibility": "collapsed",
+    }
+    radio, menu = (shared | bound(key, name, open_lesson) for key in ("lesson", "lesson_menu"))
+    on_phones("never", "list").radio("Lesson", list(known), **radio)
+    on_phones("only", "list").selectbox("Choose a lesson", list(known), **menu)
     return name
 
 

@@ -1,0 +1,33 @@
+"""What a visitor sees must not depend on the way that they came, or need a wide screen."""
+
+import pytest
+from driving import metric, plot
+from playwright.sync_api import expect
+
+
+def test_a_chart_keeps_no_axis_of_the_one_before_it(page, url):
+    page.goto(f"{url}/sensitivity?n=400&draws=3&detail=coarse&view=ranking")
+    expect(plot(page, "study")).to_contain_text("Doubled")
+    page.get_by_text("One parameter").click()
+    expect(plot(page, "study")).to_contain_text("Guessing")
+    expect(page.get_by_text("Done: 36 runs")).to_be_visible()
+    low, high = (10**end for end in plot(page, "study").evaluate("x => x._fullLayout.yaxis.range"))
+    assert 0.01 < low < 0.15 and 0.7 < high < 2
+
+
+@pytest.mark.parametrize(
+    ("path", "chart"),
+    [
+        ("", "main-simplex"),
+        ("lessons", "lesson-1"),
+        ("sensitivity?n=400", "study"),
+        ("network", "own-simplex"),
+    ],
+)
+def test_on_a_phone_the_main_chart_starts_on_the_first_screen(page, url, path, chart):
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.goto(f"{url}/{path}")
+    expect(plot(page, chart)).to_be_in_viewport(ratio=0.1)
+    if not path:
+        expect(metric(page, "Recovery error")).to_be_in_viewport()
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
