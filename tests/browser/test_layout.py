@@ -6,13 +6,14 @@ from playwright.sync_api import expect
 
 
 def test_a_chart_keeps_no_axis_of_the_one_before_it(page, url):
-    page.goto(f"{url}/sensitivity?n=400&draws=3&detail=coarse&view=ranking")
-    expect(plot(page, "study")).to_contain_text("Doubled")
-    page.get_by_text("One parameter").click()
-    expect(plot(page, "study")).to_contain_text("Guessing")
-    expect(page.get_by_text("Done: 36 runs")).to_be_visible()
-    low, high = (10**end for end in plot(page, "study").evaluate("x => x._fullLayout.yaxis.range"))
-    assert 0.01 < low < 0.15 and 0.7 < high < 2
+    page.goto(f"{url}/sensitivity?n=400&draws=3&detail=coarse")
+    expect(page.get_by_text("Done:")).to_be_visible()
+    ranges = []
+    for view, word in (("One p", "Theory"), ("What matters", "Doubled"), ("One p", "Theory")):
+        page.get_by_role("radio", name=view).click()
+        expect(plot(page, "study")).to_contain_text(word)
+        ranges.append(plot(page, "study").evaluate("plot => plot._fullLayout.yaxis.range"))
+    assert ranges[2] == pytest.approx(ranges[0], abs=0.1)
 
 
 @pytest.mark.parametrize(
