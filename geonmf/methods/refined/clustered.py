@@ -6,6 +6,7 @@ one household), so its wider neighbourhood gets a say.
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -13,9 +14,10 @@ from geonmf.arrays import Floats, Mask
 from geonmf.matching import best_matching
 from geonmf.methods.refined.cloud import Embedding, embed
 from geonmf.methods.refined.corners import dirichlet_by_moments
-from geonmf.methods.refined.posterior import Beliefs, Model, balanced, sweep
+from geonmf.methods.refined.posterior import EDGE_COST, Beliefs, Model, balanced, sweep
 from geonmf.methods.simplex import squared_norms, successive_projection
 from geonmf.networks import Graph
+from geonmf.threads import spread
 
 GLANCE, PATHS = 3000, 40_000  # paths sampled to count triangles: in a large graph, a few first
 MATERIAL = 0.1  # a rise in the log-odds that a path closes, below which the model will do
@@ -74,11 +76,10 @@ def consensus(graph: Graph, k: int, random: np.random.Generator) -> Consensus:
     factors = degrees / degrees.mean()
     shape = 1 / max(factors.var() - 1 / degrees.mean(), 1e-3)
     model = Model(np.eye(k), np.full(k, 1 / k), shape)
-    fits, reached = [], np.zeros(len(degrees), bool)
-    for padding in PADDINGS:
-        embedding = embed(graph, k, random, padding * degrees.mean(), signed=False)
-        fits.append(_assortative_fit(graph, model, embedding))
-        reached |= embedding.reached
+    embeddings = [embed(graph, k, random, x * degrees.mean(), signed=False) for x in PADDINGS]
+    reached = np.any([embedding.reached for embedding in embeddings], axis=0)
+    cost = SWEEPS * EDGE_COST * graph.adjacency.nnz
+    fits = spread(partial(_assortative_fit, graph, model), embeddings, cost)
     best = max(fits, key=lambda fit: _persistence(graph, fit.memberships)).memberships
     orders = [best_matching(best.T * degrees @ fit.memberships) for fit in fits]
     rows = np.array([fit.memberships[:, order] for fit, order in zip(fits, orders, strict=True)])
