@@ -47,8 +47,8 @@ WATCH = """() => { window.repaints = new Promise(done => {
 }) }"""
 
 
-def repaint(page, control, presses=4):
-    """Median milliseconds to the first and to the last repaint, or None if no chart changes."""
+def repaint(page, control, presses=7):
+    """Milliseconds to the first and last repaint (medians) and of the slowest press, or []."""
     room = control.evaluate("input => input.max - input.value")
     behind = control.evaluate("input => input.value - input.min")
     key, times = "ArrowRight" if room >= min(presses, behind) else "ArrowLeft", []
@@ -57,7 +57,8 @@ def repaint(page, control, presses=4):
         page.evaluate(WATCH)
         page.keyboard.press(key)
         times += filter(None, [page.evaluate("repaints")])
-    return times and [statistics.median(each[end] for each in times) for end in (0, -1)]
+    medians = (statistics.median(each[end] for each in times) for end in (0, -1))
+    return times and [*medians, max(each[-1] for each in times)]
 
 
 def opened(browser, address):
@@ -80,7 +81,8 @@ def first_chart(browser, command):
 
 def controls(browser, url):
     """The ρ slider of each Playground, the other sliders of the first, and one on other pages."""
-    print("| page | control | first repaint | last repaint | against ρ |\n|---|---|---|---|---|")
+    print("| page | control | first repaint | last repaint | against ρ | slowest press |")
+    print("|---" * 6 + "|")
     base = None
     for address in ["", *PAGES]:
         page = opened(browser, f"{url}/{address}")
@@ -94,9 +96,10 @@ def controls(browser, url):
         for control in chosen:
             if not address:
                 page.wait_for_timeout(1000)
-            if control.count() and (times := repaint(page, control, 4 if address else 3)):
+            if control.count() and (times := repaint(page, control)):
                 base = base or times[1]
                 cells = f"{times[0]:.0f} ms | {times[1]:.0f} ms | {times[1] / base:.1f} ×"
+                cells += f" | {times[2]:.0f} ms"
                 print(
                     f"| /{address} | {control.get_attribute('aria-label')} | {cells} |", flush=True
                 )
@@ -135,7 +138,7 @@ def main():
             with serve((*STREAMLIT, script)) as (url, _):
                 page = opened(browser, url)
                 page.wait_for_timeout(3000)
-                print(f"{name}: ρ to repaint {repaint(page, slider(page, 'ρ'), 7)[1]:.0f} ms\n")
+                print(f"{name}: ρ to repaint {repaint(page, slider(page, 'ρ'))[1]:.0f} ms\n")
                 page.context.close()
         with serve() as (url, _):
             controls(browser, url)
