@@ -1,9 +1,9 @@
 import streamlit as st
 
 from geonmf.teaching.glossary import GLOSSARY
-from geonmf.ui import shell
+from geonmf.ui import address
 
-shell.begin("glossary")
+address.arrive("glossary")
 
 st.subheader("Glossary", anchor=False)
 st.markdown(

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from geonmf.teaching.catalogue import lessons
-from geonmf.ui import shell
+from geonmf.ui import address
 from geonmf.ui.controls import controls_and_body, on_phones
 from geonmf.ui.teaching.lessons import (
     experiment,
@@ -12,7 +12,7 @@ from geonmf.ui.teaching.lessons import (
     trial_in_link,
 )
 
-shell.begin("lessons")
+address.arrive("lessons")
 
 side, body = controls_and_body()
 with side:

@@ -1,12 +1,12 @@
 import streamlit as st
 
-from geonmf.ui import shell
+from geonmf.ui import address
 from geonmf.ui.controls import controls_and_body, on_phones
 from geonmf.ui.network import communities, groups, reading, results, source, trust
 from geonmf.ui.progress import Progress
 from geonmf.ui.text import warn
 
-shell.begin("network")
+address.arrive("network")
 
 side, body = controls_and_body()
 with body:

@@ -3,7 +3,7 @@ from dataclasses import replace
 import streamlit as st
 
 from geonmf import METHODS, InputError
-from geonmf.ui import address, shell
+from geonmf.ui import address
 from geonmf.ui.compute import check_size
 from geonmf.ui.controls import controls_and_body, on_phones, simulation_controls
 from geonmf.ui.downloads import simulation_downloads
@@ -11,7 +11,7 @@ from geonmf.ui.panels import PICKING, detail_panels, recovery_panels
 from geonmf.ui.presets import preset_picker
 from geonmf.ui.text import warn
 
-shell.begin("playground", shows_settings=True)
+address.arrive("playground", shows_settings=True)
 
 side, body = controls_and_body()
 settings = address.settings()

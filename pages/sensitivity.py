@@ -1,7 +1,7 @@
 import streamlit as st
 
 from geonmf import InputError
-from geonmf.ui import address, shell
+from geonmf.ui import address
 from geonmf.ui.controls import controls_and_body, on_phones
 from geonmf.ui.study.controls import held_controls, option_controls, range_controls, view_control
 from geonmf.ui.study.panels import (
@@ -15,7 +15,7 @@ from geonmf.ui.study.panels import (
 from geonmf.ui.study.plan import read_plan, refusal, study_of
 from geonmf.ui.text import warn
 
-shell.begin("sensitivity", shows_settings=True)
+address.arrive("sensitivity", shows_settings=True)
 
 plan = read_plan(address.page_values(), address.settings())
 

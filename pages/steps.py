@@ -1,12 +1,12 @@
 import streamlit as st
 
-from geonmf.ui import address, shell
+from geonmf.ui import address
 from geonmf.ui.controls import simulation_controls
 from geonmf.ui.panels import PICKING
 from geonmf.ui.presets import preset_picker
 from geonmf.ui.teaching.cards import split_switch, step_bar, step_card
 
-shell.begin("steps", shows_settings=True)
+address.arrive("steps", shows_settings=True)
 
 with st.container():
     number = step_bar()

@@ -1,9 +1,13 @@
+import gc
+
 import pytest
+import streamlit as st
 from driving import ROOT
 from hypothesis import given, settings
 from strategies import any_settings
 from streamlit.testing.v1 import AppTest
 
+from geonmf.model import Sample
 from geonmf.run import run
 from geonmf.settings import DEFAULTS, Settings
 from geonmf.ui import compute
@@ -109,3 +113,14 @@ def test_the_folded_controls_change_the_run_and_the_url():
 def test_visitors_do_not_share_settings():
     visit(k="5", n="200")
     assert visit().query_params == DEFAULTS.to_query()
+
+
+def test_a_visitor_keeps_no_large_graph_so_only_the_bounded_cache_does():
+    def kept():
+        gc.collect()
+        return any(type(x) is Sample and len(x.memberships) == 61_234 for x in gc.get_objects())
+
+    app = visit(n="61234", rho="0.002")
+    assert kept() and "Recovery error" in figures(app)
+    st.cache_resource.clear()
+    assert not kept()

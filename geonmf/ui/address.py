@@ -23,8 +23,9 @@ def _address() -> _Address:
     return st.session_state.setdefault("address", _Address())
 
 
-def arrive(page: str, shows_settings: bool) -> None:
-    """Take up the URL if the visitor followed a link; otherwise write the state into it."""
+def arrive(page: str, shows_settings: bool = False) -> None:
+    """A page's first line. It takes up the URL if the visitor followed a link, and otherwise writes
+    the state into it. `shows_settings`: whether the simulation belongs in this page's URL."""
     address, query = _address(), st.query_params.to_dict()
     if page != address.page:
         address.page, address.shows_settings = page, shows_settings

@@ -15,25 +15,24 @@ PAUSE_SECONDS = 0.25  # a drag sends its next value within this time
 _STYLE = f"<style>{glue('page.css')}</style>"
 
 
-def begin(page: str, shows_settings: bool = False) -> None:
-    """A page's first line. `shows_settings`: whether the simulation belongs in its URL."""
-    address.arrive(page, shows_settings)
-    st.session_state["afterwards"] = []
-
-
 def show(page: Any) -> None:
     """Run a page that `st.navigation` chose."""
-    st.html(_STYLE)
-    with st.container():
-        page.run()
-    address.publish()
-    signal_ran()
-    page_drawn.set()
-    if waiting := st.session_state["afterwards"]:
-        time.sleep(PAUSE_SECONDS)
-    for work in waiting:
-        give_way()
-        work()
+    waiting: list[Callable[[], object]] = []
+    st.session_state["afterwards"] = waiting
+    try:
+        st.html(_STYLE)
+        with st.container():
+            page.run()
+        address.publish()
+        signal_ran()
+        page_drawn.set()
+        if waiting:
+            time.sleep(PAUSE_SECONDS)
+        for work in waiting:
+            give_way()
+            work()
+    finally:
+        waiting.clear()  # the work may hold a large graph, which the session must not keep
 
 
 def afterwards(work: Callable[[], object]) -> None:
