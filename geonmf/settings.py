@@ -172,6 +172,10 @@ class Settings:
     def expected_edges(self) -> float:
         return self.n * self.mean_degree / 2
 
+    @property
+    def next_seed(self) -> int:
+        return (self.seed + 1) % (int(CONTROLS["seed"].high) + 1)
+
     def check_enough_nodes(self) -> None:
         """Raise InputError unless each community can have a node, and its planted ones."""
         if self.k * max(self.pure, 1) > self.n:

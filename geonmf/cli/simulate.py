@@ -8,6 +8,7 @@ from geonmf.files.exports import SAMPLE_FORMATS, export_sample, truth_csv
 from geonmf.files.writing import check_outputs, format_of, write_whole
 from geonmf.run import draw
 from geonmf.settings import CONTROLS, DEFAULTS, Settings, written
+from geonmf.study.recipe import flag
 
 _OF_THE_FIT = ("method", "rival", "fitted_k", "noise_free")
 _OF_THE_GRAPH = {name: CONTROLS[name] for name in CONTROLS if name not in _OF_THE_FIT}
@@ -20,7 +21,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--truth", type=Path, metavar="CSV", help="the memberships (default: OUT's name-truth.csv)")
     add("-q", "--quiet", action="store_true", help="print no summary and no progress")
     for name, control in _OF_THE_GRAPH.items():
-        flags = [f"-{name}"] * (len(name) == 1) + [f"--{name.replace('_', '-')}"]
+        flags = [f"-{name}"] * (len(name) == 1) + [flag(name)]
         default = written(getattr(DEFAULTS, name))
         add(*flags, default=default, help=f"{control.help} (default: {default})".replace("%", "%%"))
 

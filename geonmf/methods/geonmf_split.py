@@ -20,7 +20,13 @@ from geonmf.methods.geonmf import (
     widen,
 )
 from geonmf.methods.reach import reached_nodes
-from geonmf.methods.simplex import nearest, onto_simplex, split_rates, squared_norms
+from geonmf.methods.simplex import (
+    nearest,
+    nearest_rotation,
+    onto_simplex,
+    split_rates,
+    squared_norms,
+)
 from geonmf.methods.spectral import leading_eigenpairs
 from geonmf.networks import Network
 from geonmf.result import Fit
@@ -144,10 +150,5 @@ def _facing(half: Half, order: Indices, onto: Half) -> Floats:
     """An embedding is known only up to a rotation: turn one half's corners onto the other's."""
     embedding = half.embedded.embedding
     corners = embedding[half.corners.pure_nodes[order]]
-    return turned(embedding, corners.T @ onto.embedded.embedding[onto.corners.pure_nodes])
-
-
-def turned(rows: Floats, agreement: Floats) -> Floats:
-    """The rows under the rotation that best brings Y onto Z, given their `agreement` YᵀZ."""
-    left, _, right = np.linalg.svd(agreement, full_matrices=False)
-    return rows @ left @ right
+    targets = onto.embedded.embedding[onto.corners.pure_nodes]
+    return embedding @ nearest_rotation(corners.T @ targets)

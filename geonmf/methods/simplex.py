@@ -48,6 +48,12 @@ def condition_number(corners: Floats) -> float:
     return float(spread[0] / spread[-1]) if spread[-1] > spread[0] / SINGULAR else np.inf
 
 
+def nearest_rotation(matrix: Floats) -> Floats:
+    """The orthogonal matrix nearest to this one. For YᵀZ, it best turns the rows Y onto Z."""
+    left, _, right = np.linalg.svd(matrix, full_matrices=False)
+    return left @ right
+
+
 def in_basis(rows: Floats, corners: Floats) -> Floats:
     """Each row as a combination of the corners."""
     if condition_number(corners) == np.inf:

@@ -9,7 +9,12 @@ import numpy as np
 from geonmf.arrays import Floats
 from geonmf.errors import FitError
 from geonmf.methods.reach import reached_nodes
-from geonmf.methods.simplex import onto_simplex, split_rates, successive_projection
+from geonmf.methods.simplex import (
+    nearest_rotation,
+    onto_simplex,
+    split_rates,
+    successive_projection,
+)
 from geonmf.methods.spectral import leading_eigenpairs
 from geonmf.networks import Network
 from geonmf.result import Fit
@@ -48,9 +53,9 @@ def estimate(network: Network, k: int, random: np.random.Generator) -> Fit:
 def rotated(root: Floats) -> Floats:
     """The start. Signs aside, any rotation of V E^(1/2) is a best W: take the least negative."""
     corners = root[successive_projection(root, root.shape[1])]
-    rotation = _nearest_rotation(corners.T)
+    rotation = nearest_rotation(corners.T)
     for _ in range(ROTATIONS):
-        rotation = _nearest_rotation(root.T @ np.maximum(root @ rotation, 0))
+        rotation = nearest_rotation(root.T @ np.maximum(root @ rotation, 0))
     return np.maximum(root @ rotation, 0)
 
 
@@ -87,11 +92,6 @@ def column_scales(factor: Floats) -> Floats:
     """
     scales = np.linalg.lstsq(factor.T @ factor, factor.sum(axis=0))[0]
     return np.maximum(scales, 1 / (len(scales) * factor.max(axis=0)))
-
-
-def _nearest_rotation(matrix: Floats) -> Floats:
-    left, _, right = np.linalg.svd(matrix)
-    return left @ right
 
 
 def _loss(factor: Floats, product: Floats) -> float:

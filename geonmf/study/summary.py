@@ -25,7 +25,7 @@ MEASURES = {
     "seconds": Measure("Seconds to fit"),
 }
 
-# The slope of log error against log parameter. Theorem 4.5 bounds GeoNMF's error by
+# The slope of log error against log parameter. Theorem 4.6 bounds GeoNMF's error by
 # K³ √log n / (β_min³ ρ √n); that is loose in ρ, where the noise in a row falls as 1/√(nρ).
 THEORY = {
     "rho": (-0.5, "Theory"),

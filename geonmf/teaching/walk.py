@@ -14,7 +14,8 @@ from geonmf.graph import as_network
 from geonmf.lazy import lazy_property
 from geonmf.matching import slots_against, widened
 from geonmf.methods.geonmf import Corners, Embedded, embed_graph, find_corners, read_off, widen
-from geonmf.methods.geonmf_split import cover_corners, embed_halves, join, solve_half, turned
+from geonmf.methods.geonmf_split import cover_corners, embed_halves, join, solve_half
+from geonmf.methods.simplex import nearest_rotation
 from geonmf.model import Sample
 from geonmf.networks import Network
 from geonmf.run import Run
@@ -96,7 +97,7 @@ class Walk:
 
     def facing(self, part: Embedded) -> Floats:
         """The embedding, turned so that axis a points at community a. Only pictures need this."""
-        return turned(part.embedding, part.embedding.T @ self.truth[part.rows])
+        return part.embedding @ nearest_rotation(part.embedding.T @ self.truth[part.rows])
 
     def cloud(self, rows: Indices | None = None, also: Indices | None = None) -> Cloud:
         """The nodes at `rows` (all, by default). Every card draws the same sample of them."""

@@ -95,8 +95,7 @@ def setting_widget(
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.number_input(control.label, int(control.low), int(control.high), **shared)
             if name == "seed":
-                following = {name: (value + 1) % (int(control.high) + 1)}
-                st.button("New draw", on_click=on_change, args=(following,))
+                st.button("New draw", on_click=on_change, args=({name: settings.next_seed},))
 
 
 def _rounded(value: float, digits: int) -> str:

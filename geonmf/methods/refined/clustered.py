@@ -15,7 +15,7 @@ from geonmf.matching import best_matching
 from geonmf.methods.refined.cloud import Embedding, embed
 from geonmf.methods.refined.corners import dirichlet_by_moments
 from geonmf.methods.refined.posterior import EDGE_COST, Beliefs, Model, balanced, sweep
-from geonmf.methods.simplex import squared_norms, successive_projection
+from geonmf.methods.simplex import nearest_rotation, squared_norms, successive_projection
 from geonmf.networks import Graph
 from geonmf.threads import spread
 
@@ -125,8 +125,7 @@ def _arms(points: Floats) -> Floats:
     directions = points / np.sqrt(np.maximum(squared_norms(points), 1e-300))[:, None]
     targets = directions[successive_projection(points, points.shape[1])]
     for _ in range(30):
-        left, _, right = np.linalg.svd(targets)
-        axes = left @ right
+        axes = nearest_rotation(targets)
         cosines = np.maximum(axes @ directions.T, 0)
         targets = (cosines * cosines * cosines) @ directions
     return axes

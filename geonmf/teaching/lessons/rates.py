@@ -8,7 +8,7 @@ from geonmf.arrays import Floats
 from geonmf.charts.chart import Chart
 from geonmf.charts.plots import axis, plot, series
 from geonmf.errors import FitError
-from geonmf.methods.geonmf_split import turned
+from geonmf.methods.simplex import nearest_rotation
 from geonmf.run import draw
 from geonmf.settings import CONTROLS, Settings
 from geonmf.teaching.exhibit import Exhibit, Reading, choice_knob
@@ -47,7 +47,7 @@ def measure(settings: Settings) -> tuple[float, ...] | None:
     noisy = walk.parts[0].embedding
     exact = Walk(replace(settings, noise_free=True), sample).parts[0].embedding
     pairs = (
-        (turned(noisy, noisy.T @ exact), exact),
+        (noisy @ nearest_rotation(noisy.T @ exact), exact),
         (fit.rho * fit.block, sample.rho * sample.block),
     )
     return scores.error, *(float(np.linalg.norm(a - b) / np.linalg.norm(b)) for a, b in pairs)

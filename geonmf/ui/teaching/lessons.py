@@ -78,8 +78,7 @@ def heading(lesson: Lesson, trial: Trial) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(lesson.question, anchor=False)
         if lesson.simulated:
-            following = (trial.settings.seed + 1) % (int(CONTROLS["seed"].high) + 1)
-            st.button("New draw", on_click=to_link, args=({"seed": following},))
+            st.button("New draw", on_click=to_link, args=({"seed": trial.settings.next_seed},))
         st.page_link(
             "pages/playground.py",
             label=f"Open {'this graph' if lesson.simulated else 'a simulated one like it'} in the "
