@@ -12,7 +12,9 @@ function draw(element, json) {
   const { data, layout, description } = inked(JSON.parse(json), element);
   if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false; // a finger scrolls
   // Otherwise an axis that had a range in the chart before this one would keep a fixed range.
-  for (const name in layout) if (/^[xy]axis/.test(name)) layout[name].autorange ??= !layout[name].range;
+  for (const name of Object.keys(layout).filter((key) => /^[xy]axis/.test(key))) {
+    layout[name].autorange ??= !layout[name].range;
+  }
   element.setAttribute("role", "img");
   element.setAttribute("aria-label", description);
   const size = { width: element.clientWidth, height: element.clientHeight };
