@@ -97,3 +97,10 @@ def test_a_report_is_written_beside_the_table_and_never_over_the_input(capsys):
     assert "<h1>g.csv</h1>" in page and "300 nodes" in page and "ICML 2017" in page
     assert main(["fit", "g.csv", "--report", "g.csv"]) == 1
     assert ".html" in capsys.readouterr().err
+
+
+def test_a_report_is_still_written_when_the_model_is_too_large_for_a_twin(monkeypatch):
+    monkeypatch.setattr("geonmf.twin.MOST_CHARACTERS", 10)
+    assert main(["fit", "g.csv", "-k", "3", "-qo", "out.csv", "--report", "r.html"]) == 0
+    page = Path("r.html").read_text(encoding="utf-8")
+    assert "too many for a twin" in page and "hidden edges" in page

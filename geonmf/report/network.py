@@ -5,7 +5,7 @@ from statistics import mean
 
 from geonmf.charts.gallery import charts_of
 from geonmf.charts.view import View
-from geonmf.errors import FitError
+from geonmf.errors import FitError, InputError
 from geonmf.evaluate.held_out import predict_held_out
 from geonmf.evaluate.members import bridges, purest
 from geonmf.evaluate.twins import TWINS, Twins, twin_settings
@@ -52,13 +52,20 @@ def _checks(graph: Graph, fit: Fit, seed: int) -> dict[str, str]:
         prediction = predict_held_out(graph, fit.k, fit.method, seed).verdict
     except FitError as error:
         prediction = str(error)
-    twins, twin = Twins(), twin_settings(fit, graph)
+    return {
+        "Does it predict edges that it has not seen?": prediction,
+        "Its error on twins, which are graphs drawn from the fitted model": _twins(graph, fit),
+    }
+
+
+def _twins(graph: Graph, fit: Fit) -> str:
+    try:
+        twins, twin = Twins(), twin_settings(fit, graph)
+    except InputError:  # a twin's B has to fit in a link
+        return f"Not measured: {fit.k} communities are too many for a twin."
     for _ in range(TWINS):
         twins = twins.with_another(twin)
     words = twins.warnings
     if twins.errors:
         words = [f"{twins.span} Guessing scores {mean(twins.guesses):.3f}.", *words]
-    return {
-        "Does it predict edges that it has not seen?": prediction,
-        "Its error on twins, which are graphs drawn from the fitted model": " ".join(words),
-    }
+    return " ".join(words)
