@@ -60,8 +60,10 @@ def _names(view: View, by_degree: Indices, points: Floats) -> Trace:
         text = shortened(view.fit.nodes[row], MOST_LETTERS)
         across, up = np.abs(points[list(labels)] - points[row]).T
         widths = np.array([len(text) + len(other) + 4 for other in labels.values()]) * letter / 2
-        if len(labels) < MOST_NAMES and ((across > widths) | (up > line)).all():
+        if ((across > widths) | (up > line)).all():
             labels[row] = text
+        if len(labels) == MOST_NAMES:
+            break
     places = points[list(labels)]
     bounds = points[by_degree, 0].min() + letter * np.array([10, 40])
     sides = np.array(["right", "center", "left"])[np.digitize(places[:, 0], bounds)]

@@ -41,7 +41,7 @@ def diagnose(run: Run) -> str:
     if broken := _broken_assumption(run):
         return f"Outside {METHODS[settings.method].label}'s assumptions: {broken}."
     if lacks_pure_nodes(run.sample):
-        purest = run.sample.memberships.max(axis=0).min()
+        purest = _worst_corner(run.sample)
         return (
             f"No pure nodes: one community's purest member is only {purest:.0%} in it, so the "
             "corners cannot be seen; plant pure nodes or lower α."
@@ -75,7 +75,12 @@ def diagnose(run: Run) -> str:
 
 
 def lacks_pure_nodes(sample: Sample) -> bool:
-    return bool(sample.memberships.max(axis=0).min() < IMPURE)
+    return _worst_corner(sample) < IMPURE
+
+
+def _worst_corner(sample: Sample) -> float:
+    """The share of its purest member, in the community where that is lowest."""
+    return float(sample.memberships.max(axis=0).min())
 
 
 def _broken_assumption(run: Run) -> str:

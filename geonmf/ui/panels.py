@@ -131,7 +131,7 @@ def recovery_panels(settings: Settings, name: str = "main") -> Run:
 
     The frames go out while the fit runs, and the charts next, so that nothing holds those up.
     """
-    panel = st.container(key=f"recovery_{name}")
+    panel = st.container()
     verdict = panel.container(border=True)
     run = run_for(settings)
     if run.fit:

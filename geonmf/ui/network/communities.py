@@ -128,7 +128,7 @@ def doubts(view: View, choice: Choice) -> list[str]:
         )
     if fitted.unplaced.mean() > 0.02:
         found.append(
-            f"Nodes that no community reaches get the average membership: "
+            "Nodes that no community reaches get the average membership: "
             f"{fitted.unplaced.sum():,} of {len(fitted.nodes):,}. “How it is read” can keep "
             "the largest component alone."
         )
