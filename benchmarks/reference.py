@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 import geonmf
-from geonmf.graph import from_edges
+from geonmf.graph.conversion import from_edges
 
 
 def regimes(folder):

@@ -12,6 +12,10 @@ class FitError(ValueError):
     """A method could not give an answer for this graph. The message says why."""
 
 
+class FitWarning(UserWarning):
+    """A method gave an answer that should not be trusted. The message says why."""
+
+
 def whole_number(name: str, value: object, low: int, high: float = math.inf) -> int:
     """Return `value` as an int, or raise unless it is a whole number from `low` to `high`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:

@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from geonmf.arrays import Floats
+from geonmf._support.arrays import Floats
 from geonmf.errors import InputError, real_number, whole_number
 from geonmf.methods import checked_method
-from geonmf.model import MAX_COMMUNITIES, MAX_NODES
-from geonmf.twin import NO_TWIN, read_twin, twin_text
+from geonmf.model.mmsb import MAX_COMMUNITIES, MAX_NODES
+from geonmf.model.twin import NO_TWIN, read_twin, twin_text
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import streamlit as st
 
 from geonmf import METHODS, InputError
 from geonmf.ui import address
-from geonmf.ui.compute import check_size
 from geonmf.ui.controls import controls_and_body, on_phones, simulation_controls
 from geonmf.ui.downloads import simulation_downloads
+from geonmf.ui.limits import check_size
 from geonmf.ui.panels import PICKING, detail_panels, recovery_panels
 from geonmf.ui.presets import preset_picker
 from geonmf.ui.text import warn

@@ -1,13 +1,17 @@
 """Imports run one way, as docs/architecture.md has it."""
 
 import ast
+import re
 import subprocess
 import sys
 
 from driving import ROOT
 
-# Each part may import only those before it. What is not named is mathematics, and comes first.
-LAYERS = ["mathematics", "files", "study", "charts", "teaching", "report", "ui", "cli", "pages"]
+# Each folder or loose module may import only those before it, as docs/architecture.md lists them.
+ARCHITECTURE = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+LAYERS = re.findall(r"^\| `(?:geonmf/)?(\w+)(?:/|\.py)` \|", ARCHITECTURE, re.M)
+STUB = (ROOT / "geonmf" / "__init__.pyi").read_text(encoding="utf-8")
+PUBLIC = {name: home for home, name in re.findall(r"from \.(\w+)\S* import (\w+)", STUB)}
 ONLY_IN = {"streamlit": {"ui", "cli", "pages"}, "plotly": {"charts"}}
 NOT_IN_PAGES = {"numpy", "scipy", "pandas", "networkx"}
 ENTRY_POINTS = {ROOT / "geonmf" / "__init__.py", ROOT / "geonmf" / "__main__.py"}
@@ -15,7 +19,11 @@ SOURCES = sorted({*ROOT.glob("geonmf/**/*.py"), *ROOT.glob("pages/*.py")} - ENTR
 
 
 def layer(parts):
-    return next((part for part in parts[:2] if part in LAYERS), "mathematics")
+    """The folder of a file or of an import. A public name belongs where it is defined."""
+    if parts[0] == "pages":
+        return "pages"
+    name = "".join(parts[1:2]).removesuffix(".py")
+    return PUBLIC.get(name, name or "study")  # `import geonmf` reaches the whole library
 
 
 def imports(path):
@@ -38,6 +46,10 @@ def test_imports_run_one_way():
             if upward or misplaced or (own == "pages" and name[0] in NOT_IN_PAGES):
                 wrong.append(f"{path.relative_to(ROOT)} imports {'.'.join(name)}")
     assert not wrong
+
+
+def test_few_modules_lie_outside_a_folder():
+    assert len(list(ROOT.glob("geonmf/*.py"))) <= 6
 
 
 def test_the_library_loads_no_interface():

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from strategies import any_settings
 
-from geonmf.evaluate.diagnosis import diagnose
 from geonmf.run import run
+from geonmf.run.diagnosis import diagnose
 from geonmf.settings import CONTROLS, DEFAULTS, Settings, from_query
 
 

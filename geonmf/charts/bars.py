@@ -7,12 +7,12 @@ from geonmf.charts.heatmaps import node_axis, picked_ticks
 from geonmf.charts.palette import colour
 from geonmf.charts.view import View, sampling_remark
 
-MOST_BARS = 240
-MOST_NAMED = 40
+MAX_BARS = 240
+MAX_NAMED = 40
 
 
 def membership_bars(view: View) -> Chart:
-    rows = view.order[np.isin(view.order, view.drawn(MOST_BARS))]
+    rows = view.order[np.isin(view.order, view.drawn(MAX_BARS))]
     names = [plain(view.fit.nodes[row]) for row in rows.tolist()]
     traces: list[Trace] = [
         {
@@ -28,7 +28,7 @@ def membership_bars(view: View) -> Chart:
     ]
     remark = sampling_remark(len(rows), len(view.order))
     axis = node_axis(f"nodes, by main community<br><sub>{remark}</sub>", len(rows))
-    if len(rows) <= MOST_NAMED:
+    if len(rows) <= MAX_NAMED:
         axis |= {"showticklabels": True, "tickvals": np.arange(len(rows)), "ticktext": names}
     layout = {
         "barmode": "stack",

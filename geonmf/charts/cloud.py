@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from geonmf.arrays import Floats, Indices
+from geonmf._support.arrays import Floats, Indices
 from geonmf.charts.chart import RULE, Chart, Trace, note
 from geonmf.charts.palette import HIGHLIGHT, blend, colour
 from geonmf.charts.projection import at, corner_positions, frame, outline, polygon, project

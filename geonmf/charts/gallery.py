@@ -9,10 +9,10 @@ from geonmf.charts.network import network_chart
 from geonmf.charts.simplex import simplex_chart
 from geonmf.charts.view import View, view_against
 from geonmf.errors import InputError
-from geonmf.graph import as_graph
-from geonmf.model import Sample
-from geonmf.networks import Graph
-from geonmf.result import Fit
+from geonmf.graph.conversion import as_graph
+from geonmf.graph.graph import Graph
+from geonmf.methods.fit_record import Fit
+from geonmf.model.mmsb import Sample
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from geonmf.arrays import Floats, Indices
+from geonmf._support.arrays import Floats, Indices
 from geonmf.charts.chart import Chart, Trace, note
 from geonmf.charts.palette import BEHIND_TEXT, DIVERGING, HIGHLIGHT, SEQUENTIAL, colour
 from geonmf.charts.view import View, sampling_remark
-from geonmf.networks import Network, NoiseFree
+from geonmf.graph.noise_free import Network, NoiseFree
 
-MOST_CELLS = 150  # along a side of the adjacency matrix
+MAX_CELLS = 150  # along a side of the adjacency matrix
 COLOUR_BAR = {"thickness": 10, "outlinewidth": 0, "tickfont": {"size": 12}, "xpad": 4}
 
 
@@ -110,7 +110,7 @@ def adjacency_heatmap(
 ) -> Chart:
     """A (or P) with its nodes in `order`. In a large graph, a cell averages over several."""
     n = len(order)
-    cells = min(n, MOST_CELLS)
+    cells = min(n, MAX_CELLS)
     cell_of = np.empty(n, dtype=np.int32)
     cell_of[order] = np.arange(n) * cells // n
     pooling = csr_array((1 / np.bincount(cell_of)[cell_of], (cell_of, np.arange(n))), (cells, n))

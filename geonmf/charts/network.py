@@ -6,19 +6,19 @@ import numpy as np
 from scipy.sparse import csr_array, triu
 from scipy.sparse.csgraph import breadth_first_order
 
-from geonmf.arrays import Floats, Indices
+from geonmf._support.arrays import Floats, Indices
+from geonmf._support.words import shortened
 from geonmf.charts.chart import Chart, Trace, note, plain
 from geonmf.charts.projection import as_vectors, at, polygon, segments
 from geonmf.charts.simplex import marks, node_traces
 from geonmf.charts.view import View, sampled_rows, sampling_remark
-from geonmf.words import shortened
 
 WHOLE_NODES = 300  # a graph up to this size is drawn whole
 SAMPLE_NODES = 120
 LEAST_DEGREE = 3  # within a random sample, for it to look like a network
-MOST_EDGES = 2500
-MOST_NAMES = 16
-MOST_LETTERS = 20
+MAX_DRAWN_EDGES = 2500
+MAX_NAMES = 16
+MAX_LABEL_LETTERS = 20
 
 
 def network_chart(view: View, adjacency: csr_array) -> Chart:
@@ -33,7 +33,7 @@ def network_chart(view: View, adjacency: csr_array) -> Chart:
     points = np.zeros((n, 2))
     points[rows] = _positions(among, view.estimate[rows])
     ends = np.array(triu(among).nonzero())
-    shown = ends[:, sampled_rows(ends.shape[1], MOST_EDGES)]
+    shown = ends[:, sampled_rows(ends.shape[1], MAX_DRAWN_EDGES)]
     line = {"color": f"rgba(128,128,128,{0.45 if shown.shape[1] < 400 else 0.25})", "width": 0.8}
     traces = [segments(*points[rows[shown]], line=line), *node_traces(view, rows, points)]
     traces += marks(view, rows, points)
@@ -56,13 +56,13 @@ def _names(view: View, by_degree: Indices, points: Floats) -> Trace:
     """Labels for the picked, the pure and the best connected nodes, where there is room."""
     letter, line = np.ptp(points[by_degree], axis=0) * [0.02, 0.055]  # about, in a small chart
     labels: dict[int, str] = {}
-    for row in [*view.picked[:MOST_NAMES], *view.fit.pure_nodes, *by_degree]:
-        text = shortened(view.fit.nodes[row], MOST_LETTERS)
+    for row in [*view.picked[:MAX_NAMES], *view.fit.pure_nodes, *by_degree]:
+        text = shortened(view.fit.nodes[row], MAX_LABEL_LETTERS)
         across, up = np.abs(points[list(labels)] - points[row]).T
         widths = np.array([len(text) + len(other) + 4 for other in labels.values()]) * letter / 2
         if ((across > widths) | (up > line)).all():
             labels[row] = text
-        if len(labels) == MOST_NAMES:
+        if len(labels) == MAX_NAMES:
             break
     places = points[list(labels)]
     bounds = points[by_degree, 0].min() + letter * np.array([10, 40])

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from geonmf.arrays import Floats
+from geonmf._support.arrays import Floats
 from geonmf.charts.chart import RULE, Chart, Trace
 from geonmf.charts.cloud import LEGEND
 from geonmf.charts.palette import HIGHLIGHT, SEQUENTIAL, colour

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from geonmf.arrays import Floats, Indices
+from geonmf._support.arrays import Floats, Indices
 from geonmf.charts.chart import RULE, Chart, Trace, note, plain
 from geonmf.charts.palette import HIGHLIGHT, UNKNOWN, blend, colour
 from geonmf.charts.projection import (
@@ -18,7 +18,7 @@ from geonmf.charts.projection import (
 )
 from geonmf.charts.view import View, sampling_remark
 
-MOST_REGIONS = 5  # picked nodes whose uncertainty is drawn
+MAX_REGIONS = 5  # picked nodes whose uncertainty is drawn
 LEVEL = 0.9
 FEW_NODES = 400
 
@@ -64,7 +64,7 @@ def node_traces(view: View, rows: Indices, points: Floats) -> list[Trace]:
     """The nodes as dots in their mixtures' colours, with the method's candidates as diamonds."""
     flat = points.shape[1] == 2
     size = (9 if len(rows) <= FEW_NODES else 6) * (1 if flat else 0.6)
-    faded = 0.25 if len(view.picked) > MOST_REGIONS else 0.85
+    faded = 0.25 if len(view.picked) > MAX_REGIONS else 0.85
     is_candidate = np.isin(rows, view.fit.candidates)
     diamond = {"symbol": "diamond", "line": {"color": RULE, "width": 1 if flat else 0}}
     return [
@@ -118,7 +118,7 @@ def marks(view: View, rows: Indices, points: Floats) -> list[Trace]:
 
 def _uncertainty(view: View, anchors: Floats, points: Floats) -> list[Trace]:
     """Around each picked node, the memberships that its intervals allow."""
-    if not (view.fit.has_intervals and 0 < len(view.picked) <= MOST_REGIONS):
+    if not (view.fit.has_intervals and 0 < len(view.picked) <= MAX_REGIONS):
         return []
     traces: list[Trace] = []
     bounds = view.fit.intervals(LEVEL, rows=view.picked)

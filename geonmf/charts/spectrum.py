@@ -4,7 +4,7 @@ import numpy as np
 
 from geonmf.charts.chart import GRID, RULE, Chart, Trace
 from geonmf.charts.palette import colour
-from geonmf.evaluate.spectrum import Spectrum
+from geonmf.run.spectrum import Spectrum
 
 
 def spectrum_chart(spectrum: Spectrum) -> Chart:

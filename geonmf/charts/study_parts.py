@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from geonmf._support.words import counted
 from geonmf.charts.chart import Trace
 from geonmf.charts.palette import HIGHLIGHT, colour
 from geonmf.methods import METHODS
-from geonmf.words import counted
 
 
 def method_colour(method: str) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import distance_transform_edt
 
-from geonmf.arrays import Floats
+from geonmf._support.arrays import Floats
 from geonmf.charts.chart import Chart, Trace
 from geonmf.charts.palette import DIVERGING, HIGHLIGHT
 from geonmf.charts.study_parts import failure_marks, ids, number, readings

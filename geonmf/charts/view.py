@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from geonmf.arrays import Floats, Indices
+from geonmf._support.arrays import Floats, Indices
+from geonmf._support.lazy import lazy_property
+from geonmf._support.words import shortened
 from geonmf.charts.chart import Trace, plain
-from geonmf.lazy import lazy_property
-from geonmf.matching import slots_against, widened
-from geonmf.model import Sample
-from geonmf.result import Fit
+from geonmf.methods.fit_record import Fit
+from geonmf.methods.matching import slots_against, widened
+from geonmf.model.mmsb import Sample
 from geonmf.run import Run
-from geonmf.words import shortened
 
-MOST_NODES = 2500  # drawn in one chart; more would only be slower
+MAX_DRAWN_NODES = 2500  # drawn in one chart; more would only be slower
 
 
 def no_rows() -> Indices:
@@ -73,7 +73,7 @@ class View:
     def order(self) -> Indices:
         return node_order(self.reference)
 
-    def drawn(self, most: int = MOST_NODES) -> Indices:
+    def drawn(self, most: int = MAX_DRAWN_NODES) -> Indices:
         """Rising rows: all, or a fixed random sample with the pure and picked nodes added."""
         special = [self.fit.pure_nodes, self.planted[: most // 10], self.picked[: most // 2]]
         return np.unique(np.concatenate([sampled_rows(len(self.fit.memberships), most), *special]))
@@ -122,7 +122,7 @@ def node_order(memberships: Floats) -> Indices:
     return np.argsort(2 * memberships.argmax(axis=1) - memberships.max(axis=1), kind="stable")
 
 
-def sampled_rows(n: int, most: int = MOST_NODES) -> Indices:
+def sampled_rows(n: int, most: int = MAX_DRAWN_NODES) -> Indices:
     """All n rows, or the same random `most` of them every time, in rising order."""
     if n <= most:
         return np.arange(n)

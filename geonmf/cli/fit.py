@@ -5,14 +5,14 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
 import geonmf
+from geonmf._support.words import counted
 from geonmf.charts.view import View
 from geonmf.cli.progress import say, step
 from geonmf.errors import whole_number
 from geonmf.files.exports import FIT_FORMATS, export_fit
 from geonmf.files.writing import check_outputs, format_of, write_whole
-from geonmf.model import MAX_COMMUNITIES
+from geonmf.model.mmsb import MAX_COMMUNITIES
 from geonmf.report.network import network_report
-from geonmf.words import counted
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from geonmf._support.words import counted
 from geonmf.errors import InputError
 from geonmf.methods import METHODS
 from geonmf.settings import CONTROLS, DEFAULTS, Settings, written
@@ -16,7 +17,6 @@ from geonmf.study.ranges import spaced
 from geonmf.study.recipe import flag
 from geonmf.study.sweep import check_varied, complete, failures
 from geonmf.study.table import to_table
-from geonmf.words import counted
 
 FIXED = (*AXES, "seed")
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geonmf.arrays import Floats, Mask
+from geonmf._support.arrays import Floats, Mask
 from geonmf.evaluate.scores import guessing_error, rank_correlation, recovery_error
-from geonmf.matching import best_matching, match_columns, widened
+from geonmf.methods.matching import best_matching, match_columns, widened
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from geonmf.arrays import Floats, Indices
+from geonmf._support.arrays import Floats, Indices
+from geonmf._support.blas import serial_blas
 from geonmf.errors import whole_number
-from geonmf.graph import as_graph
+from geonmf.graph.conversion import as_graph
+from geonmf.graph.graph import Graph
 from geonmf.methods.spectral import eigenpairs
-from geonmf.model import MAX_COMMUNITIES
-from geonmf.networks import Graph
-from geonmf.threads import serial_blas
+from geonmf.model.mmsb import MAX_COMMUNITIES
 
 SLOPE = 8  # a cliff is a drop that is larger than this many following drops together
 FIRST_LOOK = 12  # eigenvalues

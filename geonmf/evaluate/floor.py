@@ -11,11 +11,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geonmf.arrays import Floats, Indices
+from geonmf._support.arrays import Floats, Indices
+from geonmf._support.blas import serial_blas
 from geonmf.errors import InputError, whole_number
 from geonmf.evaluate.scores import guessing_error
-from geonmf.model import Sample, draw_memberships
-from geonmf.threads import serial_blas
+from geonmf.model.mmsb import Sample, draw_memberships
 
 MAX_K = 64  # time grows as K² to K³
 SUBJECT_COLUMNS = 3300  # subjects × K: a row with more entries has a steadier error
@@ -29,7 +29,7 @@ WINDOW = 4.0  # the narrowest proposal, in standard deviations
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class EdgeCounts:
     """What the subjects' edges say. Single precision halves the time and is ample."""
 
     rates: Floats  # K × partners: the chance of an edge from a pure node of each community
@@ -71,7 +71,7 @@ def mean_variance(sample: Sample, random: np.random.Generator) -> float:
     """The posterior variance to expect of a node, summed over its communities."""
     k = len(sample.alpha)
     subjects, weights = draw_subjects(sample.alpha, max(MIN_SUBJECTS, SUBJECT_COLUMNS // k), random)
-    evidence = draw_evidence(sample, subjects, random)
+    evidence = draw_edge_counts(sample, subjects, random)
     # The truth is itself a draw from the posterior, so a chain that starts there needs no burn-in.
     chain = walk(subjects, evidence, sample.alpha, random)
     states = np.array([next(chain) for _ in range(min(MAX_SWEEPS, SWEEPS + 2 * k))])
@@ -122,7 +122,7 @@ def group_partners(memberships: Floats, count: int) -> tuple[Indices, Indices]:
     return groups, partners
 
 
-def draw_evidence(sample: Sample, subjects: Floats, random: np.random.Generator) -> Evidence:
+def draw_edge_counts(sample: Sample, subjects: Floats, random: np.random.Generator) -> EdgeCounts:
     """Put each subject in the place of one of the sample's nodes, and draw its edges."""
     truth, k = sample.memberships, len(sample.alpha)
     groups, partners = group_partners(truth, max(MIN_PARTNERS, PARTNERS_PER_COMMUNITY * k))
@@ -130,11 +130,11 @@ def draw_evidence(sample: Sample, subjects: Floats, random: np.random.Generator)
     replaced = random.choice(groups[sample.pure * k :], (len(subjects), 1))
     pairs = np.bincount(groups) - (replaced == np.arange(len(partners)))
     present = random.binomial(pairs, subjects @ rates)
-    return Evidence(*(part.astype(np.float32) for part in (rates, present, pairs - present)))
+    return EdgeCounts(*(part.astype(np.float32) for part in (rates, present, pairs - present)))
 
 
 def walk(
-    rows: Floats, evidence: Evidence, alpha: Floats, random: np.random.Generator
+    rows: Floats, evidence: EdgeCounts, alpha: Floats, random: np.random.Generator
 ) -> Iterator[Floats]:
     """Metropolis chains on each row's posterior. Yields all the rows after every K moves.
 
@@ -161,7 +161,7 @@ def walk(
         yield rows
 
 
-def pair_deviations(rows: Floats, evidence: Evidence, alpha: Floats) -> Floats:
+def pair_deviations(rows: Floats, evidence: EdgeCounts, alpha: Floats) -> Floats:
     """For each subject, a and b: about how much the posterior lets move from θ_a to θ_b."""
     pairs, chances = evidence.present + evidence.absent, evidence.chances(rows)
     one_edge = rows.shape[1] / pairs.sum(axis=1, keepdims=True)  # no smaller chance can be told

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import coo_array, triu
 
-from geonmf.arrays import Floats, Indices
-from geonmf.edges import pair_products
+from geonmf._support.arrays import Floats, Indices
 from geonmf.errors import FitError
+from geonmf.graph.graph import Graph
 from geonmf.methods import fit
-from geonmf.networks import Graph
+from geonmf.model.sampler import pair_products
 
 FOLDS = 10
 ENOUGH_EDGES = 1000  # no more folds are run once this many have been held out
-MOST_EDGES = 20_000  # scored in one fold
+MAX_SCORED_EDGES = 20_000  # scored in one fold
 STANDARD_ERRORS = 2.5
 
 
@@ -64,7 +64,7 @@ def predict_held_out(graph: Graph, k: int, method: str, seed: int = 0) -> Predic
         scale = (degrees / np.maximum(pulls @ (degrees @ fitted.memberships), 1e-300))[:, None]
         models = (scale * pulls, scale * fitted.memberships), (degrees[:, None], degrees[:, None])
 
-        present = edges.row[hidden[:MOST_EDGES]], edges.col[hidden[:MOST_EDGES]]
+        present = edges.row[hidden[:MAX_SCORED_EDGES]], edges.col[hidden[:MAX_SCORED_EDGES]]
         absent = _non_edges(graph, 5 * len(present[0]), random)
         scores = [
             [pair_products(*model, *pairs) for pairs in (present, absent)] for model in models

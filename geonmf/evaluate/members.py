@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from geonmf.arrays import Floats, Indices
+from geonmf._support.arrays import Floats, Indices
+from geonmf.methods.fit_record import Fit
 from geonmf.methods.simplex import squared_norms
-from geonmf.result import Fit
 
 
 def purest(fit: Fit, degrees: Floats, count: int) -> list[Indices]:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from geonmf.arrays import Floats
+from geonmf._support.arrays import Floats
 from geonmf.errors import InputError
-from geonmf.matching import best_matching, match_columns, widened
-from geonmf.model import Sample
-from geonmf.result import Fit
+from geonmf.methods.fit_record import Fit
+from geonmf.methods.matching import best_matching, match_columns, widened
+from geonmf.model.mmsb import Sample
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from geonmf.arrays import Floats, Indices
+from geonmf._support.arrays import Floats, Indices
 from geonmf.errors import InputError
 from geonmf.files.columns import Column, Columns, named_weight, position
 from geonmf.files.limits import Limits
 from geonmf.files.names import tidy_name
-from geonmf.graph import from_edges
-from geonmf.networks import Graph
+from geonmf.graph.conversion import from_edges
+from geonmf.graph.graph import Graph
 
 _NOT_EDGE_VALUES = ("id", "key", "source", "target", "from", "to", "networkx_key")
 

@@ -11,8 +11,8 @@ from geonmf.files.limits import Limits
 from geonmf.files.names import lookalike_notes, numbered, tidy_name, unguarded
 from geonmf.files.rows import HEAD_ROWS, is_number
 from geonmf.files.tables import Table, checked_amounts, numbers
-from geonmf.graph import from_edges
-from geonmf.networks import Graph
+from geonmf.graph.conversion import from_edges
+from geonmf.graph.graph import Graph
 
 _NARROW = 4  # up to this many columns, a square of numbers may well be a few edges
 _WIDE = 10  # from this many, columns that are all numbers are not an edge list

@@ -11,15 +11,15 @@ import pyarrow as pa
 import pyarrow.csv
 from scipy.sparse import save_npz, triu
 
-from geonmf.arrays import Floats
+from geonmf._support.arrays import Floats
 from geonmf.errors import InputError
 from geonmf.files.gephi import gexf, graphml
 from geonmf.files.names import guarded
 from geonmf.files.workbook import workbook
-from geonmf.graph import as_graph
-from geonmf.model import Sample
-from geonmf.networks import Graph
-from geonmf.result import Fit
+from geonmf.graph.conversion import as_graph
+from geonmf.graph.graph import Graph
+from geonmf.methods.fit_record import Fit
+from geonmf.model.mmsb import Sample
 
 FIT_FORMATS = ("csv", "xlsx", "graphml", "gexf")
 SAMPLE_FORMATS = ("csv", "csv.gz", "npz", "graphml", "gexf")

@@ -13,7 +13,7 @@ from xml.sax.saxutils import escape
 import numpy as np
 from scipy.sparse import triu
 
-from geonmf.networks import Graph
+from geonmf.graph.graph import Graph
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _ESCAPES = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}

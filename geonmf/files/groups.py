@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geonmf.arrays import Floats, Indices, Mask
+from geonmf._support.arrays import Floats, Indices, Mask
 from geonmf.errors import InputError
 from geonmf.files.columns import Column, column_names, named_weight, position, word
 from geonmf.files.exports import MAIN_COLUMN
@@ -16,8 +16,8 @@ from geonmf.files.names import numbered, tidy_name, unguarded
 from geonmf.files.reading import parse_file
 from geonmf.files.rows import HEAD_ROWS, is_number
 from geonmf.files.tables import Table, checked_amounts
-from geonmf.model import MAX_COMMUNITIES
-from geonmf.networks import Graph
+from geonmf.graph.graph import Graph
+from geonmf.model.mmsb import MAX_COMMUNITIES
 
 _NODE = re.compile(r"(node|vertex)(id|name)?|id|name|label")
 _GROUP = re.compile(r"group|community|(modularity)?class|cluster|category|label|type|faction")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from geonmf.errors import InputError
-from geonmf.model import MAX_EDGES
+from geonmf.model.mmsb import MAX_EDGES
 
 MAX_COLUMNS = 20_000
 MAX_ROW_LENGTH = 1_000_000

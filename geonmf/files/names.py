@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from geonmf.arrays import Indices, Mask
+from geonmf._support.arrays import Indices, Mask
+from geonmf._support.threads import spread
 from geonmf.files.tables import text_bytes
-from geonmf.threads import spread
 
 _FORMULA = r"'*[=+\-@\t\r]"
 _UNTIDY = r"^[^!-&(-~]|[^!-~]$|[^\x00-\x7f]|^$"  # all that unguarding or tidying could change

@@ -26,7 +26,7 @@ from geonmf.files.formats import HEAD_BYTES, Source, load
 from geonmf.files.isolation import parse_apart
 from geonmf.files.limits import LIBRARY_LIMITS, Limits
 from geonmf.files.tables import Table, read_table
-from geonmf.networks import Graph
+from geonmf.graph.graph import Graph
 
 Parsed: TypeAlias = Table | Document
 

@@ -14,7 +14,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
-from geonmf.arrays import Floats
+from geonmf._support.arrays import Floats
+from geonmf._support.threads import spread, thread_count
+from geonmf._support.words import counted
 from geonmf.errors import InputError
 from geonmf.files.limits import Limits
 from geonmf.files.rows import (
@@ -29,8 +31,6 @@ from geonmf.files.rows import (
     text_lines,
     usual_width,
 )
-from geonmf.threads import spread, thread_count
-from geonmf.words import counted
 
 _NO_ROW = rf"^(?:{COMMENT}|\s*$)"
 _BATCH_CELLS = 200_000

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from geonmf._support.blas import serial_blas
 from geonmf.errors import FitError, InputError, whole_number
-from geonmf.graph import as_network
-from geonmf.model import MAX_COMMUNITIES
-from geonmf.result import Fit
-from geonmf.threads import serial_blas
+from geonmf.graph.conversion import as_network
+from geonmf.methods.fit_record import Fit
+from geonmf.model.mmsb import MAX_COMMUNITIES
 
 
 @dataclass(frozen=True)

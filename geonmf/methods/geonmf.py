@@ -11,8 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg.blas import dnrm2
 
-from geonmf.arrays import Floats, Indices
+from geonmf._support.arrays import Floats, Indices
 from geonmf.errors import FitError
+from geonmf.graph.noise_free import Network, NoiseFree
+from geonmf.methods.fit_record import Fit
 from geonmf.methods.reach import reached_nodes
 from geonmf.methods.simplex import (
     condition_number,
@@ -25,8 +27,6 @@ from geonmf.methods.simplex import (
     successive_projection,
 )
 from geonmf.methods.spectral import leading_eigenpairs
-from geonmf.networks import Network, NoiseFree
-from geonmf.result import Fit
 
 WELL_CONDITIONED = 1.5  # the search for corners stops here
 USABLE = 3.0  # past this, the best corners that it found are reported as doubtful
@@ -39,7 +39,7 @@ ROWS_PER_CENTRE = 200  # enough to place a centre of k-means
 
 
 @dataclass(frozen=True, eq=False)
-class Embedded:
+class Embedding:
     """The outcome of step 1, for the nodes at `rows`."""
 
     rows: Indices
@@ -65,14 +65,16 @@ def estimate(network: Network, k: int, random: np.random.Generator) -> Fit:
     return read_off(embedded, widen(embedded, find_corners))
 
 
-def embed_graph(network: Network, k: int, random: np.random.Generator) -> Embedded:
+def embed_graph(network: Network, k: int, random: np.random.Generator) -> Embedding:
     values, vectors = leading_eigenpairs(network, k, random)
     degrees = np.where(reached_nodes(network, vectors), network.degrees, 0)
     embedding = embed(vectors * np.sqrt(values), degrees)
-    return Embedded(np.arange(len(degrees)), values, embedding, degrees, row_noise(network, values))
+    return Embedding(
+        np.arange(len(degrees)), values, embedding, degrees, row_noise(network, values)
+    )
 
 
-def read_off(embedded: Embedded, corners: Corners) -> Fit:
+def read_off(embedded: Embedding, corners: Corners) -> Fit:
     """The estimate that these corners give."""
     weights, strengths = change_basis(embedded, corners.pure_nodes)
     memberships, coordinates, unplaced = onto_simplex(weights, embedded.degrees > 0)
@@ -97,7 +99,7 @@ def embed(rows: Floats, degrees: Floats) -> Floats:
     return rows / np.sqrt(np.where(degrees > 0, degrees, np.inf))[:, None]
 
 
-def undivided(embedded: Embedded) -> Floats:
+def undivided(embedded: Embedding) -> Floats:
     """D^(1/2) X: the rows before they were divided by √degree, which are linear in θ."""
     return embedded.embedding * np.sqrt(embedded.degrees)[:, None]
 
@@ -108,7 +110,7 @@ def select_candidates(embedding: Floats, slack: float) -> Indices:
     return np.flatnonzero(lengths >= (1 - slack) ** 2 * lengths.max())
 
 
-def find_corners(embedded: Embedded, slack: float) -> Corners:
+def find_corners(embedded: Embedding, slack: float) -> Corners:
     """Step 3. Group the candidates by k-means, and take one node from each group."""
     k = len(embedded.eigenvalues)
     candidates = select_candidates(embedded.embedding, slack)
@@ -119,7 +121,7 @@ def find_corners(embedded: Embedded, slack: float) -> Corners:
 
 
 def choose_pure_nodes(
-    embedded: Embedded, slack: float, candidates: Indices, groups: Indices
+    embedded: Embedding, slack: float, candidates: Indices, groups: Indices
 ) -> Corners:
     """From each group, the node most typical of its outermost by d_i‖X_i‖².
 
@@ -142,7 +144,7 @@ def choose_pure_nodes(
     return Corners(slack, candidates, groups, pure_nodes, condition)
 
 
-def change_basis(embedded: Embedded, pure_nodes: Indices) -> tuple[Floats, Floats]:
+def change_basis(embedded: Embedding, pure_nodes: Indices) -> tuple[Floats, Floats]:
     """Step 4. Θ̂ = D^(1/2) X X_p⁻¹ D_p^(−1/2) before clipping, and ρ̂β̂_a = d_p‖X_p‖²."""
     rows = undivided(embedded)
     return in_basis(rows, rows[pure_nodes]), squared_norms(rows[pure_nodes])
@@ -155,7 +157,7 @@ def row_noise(network: Network, values: Floats) -> float:
     return float(dnrm2(network.adjacency.data) / values[-1] / len(network.nodes) ** 0.5)
 
 
-def widen(embedded: Embedded, corners_at: Callable[[Embedded, float], Corners]) -> Corners:
+def widen(embedded: Embedding, corners_at: Callable[[Embedding, float], Corners]) -> Corners:
     """Raise ε₀ from the order of the noise until X_p is well conditioned, or else take the best."""
     attempts, k = [], len(embedded.eigenvalues)
     for slack in np.arange(min(embedded.noise, FIRST_SLACK), 1, SLACK_STEP):

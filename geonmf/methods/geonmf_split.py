@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geonmf.arrays import Floats, Indices
+from geonmf._support.arrays import Floats, Indices
 from geonmf.errors import FitError
-from geonmf.matching import best_matching
+from geonmf.graph.noise_free import Network
+from geonmf.methods.fit_record import Fit
 from geonmf.methods.geonmf import (
     USABLE,
     Corners,
-    Embedded,
+    Embedding,
     change_basis,
     choose_pure_nodes,
     doubts,
@@ -19,6 +20,7 @@ from geonmf.methods.geonmf import (
     select_candidates,
     widen,
 )
+from geonmf.methods.matching import best_matching
 from geonmf.methods.reach import reached_nodes
 from geonmf.methods.simplex import (
     nearest,
@@ -28,15 +30,13 @@ from geonmf.methods.simplex import (
     squared_norms,
 )
 from geonmf.methods.spectral import leading_eigenpairs
-from geonmf.networks import Network
-from geonmf.result import Fit
 
 
 @dataclass(frozen=True, eq=False)
 class Half:
     """The estimate for one half of the nodes (S̄), from the eigenvectors of the others (S)."""
 
-    embedded: Embedded
+    embedded: Embedding
     corners: Corners
     weights: Floats  # Θ̂(S̄) before clipping
     strengths: Floats  # ρ̂β̂
@@ -47,7 +47,7 @@ def estimate(network: Network, k: int, random: np.random.Generator) -> Fit:
     return join(network, *(solve_half(half, widen(half, cover_corners)) for half in halves))
 
 
-def embed_halves(network: Network, k: int, random: np.random.Generator) -> tuple[Embedded, ...]:
+def embed_halves(network: Network, k: int, random: np.random.Generator) -> tuple[Embedding, ...]:
     """Split the nodes at random, and embed each half by the other."""
     n = len(network.nodes)
     if n < 2 * k:
@@ -62,7 +62,7 @@ def split_nodes(n: int, random: np.random.Generator) -> list[Indices]:
 
 def embed_half(
     network: Network, rows: Indices, others: Indices, k: int, random: np.random.Generator
-) -> Embedded:
+) -> Embedding:
     """X = D₂₁^(−1/2) A₂₁ V₁ E₁^(−1/2)."""
     source = network.restricted(others)
     values, vectors = leading_eigenpairs(source, k, random)
@@ -72,10 +72,10 @@ def embed_half(
     products = network.multiply(padded)[rows]
     degrees = np.maximum(products[:, k], 0)
     embedding = embed(products[:, :k] / np.sqrt(values), degrees)
-    return Embedded(rows, values, embedding, degrees, row_noise(source, values))
+    return Embedding(rows, values, embedding, degrees, row_noise(source, values))
 
 
-def solve_half(embedded: Embedded, corners: Corners) -> Half:
+def solve_half(embedded: Embedding, corners: Corners) -> Half:
     return Half(embedded, corners, *change_basis(embedded, corners.pure_nodes))
 
 
@@ -107,7 +107,7 @@ def join(network: Network, first: Half, second: Half) -> Fit:
     )
 
 
-def cluster_radius(embedded: Embedded, candidates: Indices) -> float:
+def cluster_radius(embedded: Embedding, candidates: Indices) -> float:
     """τ = √(K/(4n) · min_F D / max_F D) of Theorem 4.4, for a half of n/2 nodes."""
     half, k = embedded.embedding.shape
     degrees = embedded.degrees[candidates]
@@ -128,7 +128,7 @@ def cover(rows: Floats, radius: float, most: int) -> Floats:
     return rows[centres]
 
 
-def cover_corners(embedded: Embedded, slack: float) -> Corners:
+def cover_corners(embedded: Embedding, slack: float) -> Corners:
     """Cluster the candidates at radius τ. On a finite graph a corner can be wider than τ, so the
     cover stops at K clusters, and what is left joins the nearest."""
     candidates = select_candidates(embedded.embedding, slack)

@@ -11,9 +11,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
-from geonmf.arrays import Floats
+from geonmf._support.arrays import Floats
+from geonmf._support.sparse_product import shared_product
 from geonmf.errors import FitError
-from geonmf.threads import shared_product
 
 MAX_RESTARTS = 300
 CLEAR_OF_NOISE = 1.08  # times the noise's edge

@@ -6,8 +6,10 @@ Jin, Ke and Luo, "Mixed Membership Estimation for Social Networks", Journal of E
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from geonmf.arrays import Floats, Mask
+from geonmf._support.arrays import Floats, Mask
 from geonmf.errors import FitError
+from geonmf.graph.noise_free import Network, NoiseFree
+from geonmf.methods.fit_record import Fit
 from geonmf.methods.simplex import (
     in_basis,
     k_means_centres,
@@ -18,10 +20,8 @@ from geonmf.methods.simplex import (
     successive_projection,
 )
 from geonmf.methods.spectral import leading_eigenpairs
-from geonmf.networks import Network, NoiseFree
-from geonmf.result import Fit
 
-FEWEST_CENTRES, MOST_CENTRES = 3, 10  # L / K
+MIN_CENTRES, MAX_CENTRES = 3, 10  # L / K
 MIN_ROWS_PER_CENTRE = 20  # with fewer, a centre is nearly as noisy as a row
 MAX_ROWS_PER_CENTRE = 200  # enough to place it
 UNSOUND = (
@@ -105,7 +105,7 @@ def eigenvector_ratios(vectors: Floats, reached: Mask, noisy: bool) -> Floats:
 
 def local_centres(rows: Floats, k: int, random: np.random.Generator) -> Floats:
     """L centres of k-means, which trace the simplex with far less noise than the rows do."""
-    count = np.clip(len(rows) // MIN_ROWS_PER_CENTRE, FEWEST_CENTRES * k, MOST_CENTRES * k)
+    count = np.clip(len(rows) // MIN_ROWS_PER_CENTRE, MIN_CENTRES * k, MAX_CENTRES * k)
     few = rows[random.permutation(len(rows))[: MAX_ROWS_PER_CENTRE * count]]
     seeds, gaps = [0], squared_norms(few - few[0])
     while len(seeds) < count and gaps.any():  # k-means++

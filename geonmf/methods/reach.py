@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from geonmf.arrays import Floats, Mask
+from geonmf._support.arrays import Floats, Mask
+from geonmf.graph.noise_free import Network, NoiseFree
 from geonmf.methods.simplex import squared_norms
-from geonmf.networks import Network, NoiseFree
 
 
 def reached_nodes(network: Network, vectors: Floats) -> Mask:

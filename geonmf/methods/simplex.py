@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from geonmf.arrays import Floats, Indices, Mask
+from geonmf._support.arrays import Floats, Indices, Mask
 from geonmf.errors import FitError
 
 SINGULAR = 1e9  # a condition number past which corners span no simplex

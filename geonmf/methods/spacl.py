@@ -7,7 +7,9 @@ JASA 2021. The constants are those of the authors' code.
 import numpy as np
 from scipy.spatial import KDTree
 
-from geonmf.arrays import Floats, Indices
+from geonmf._support.arrays import Floats, Indices
+from geonmf.graph.noise_free import Network, NoiseFree
+from geonmf.methods.fit_record import Fit
 from geonmf.methods.reach import reached_nodes
 from geonmf.methods.simplex import (
     in_basis,
@@ -17,8 +19,6 @@ from geonmf.methods.simplex import (
     successive_projection,
 )
 from geonmf.methods.spectral import leading_eigenpairs
-from geonmf.networks import Network, NoiseFree
-from geonmf.result import Fit
 
 NEIGHBOURS = 10  # r, counting the row itself
 LONG_QUANTILE = 0.75  # q

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from geonmf.arrays import Floats
+from geonmf._support.arrays import Floats
 from geonmf.errors import FitError
+from geonmf.graph.noise_free import Network, NoiseFree
 from geonmf.methods.lanczos import lanczos
-from geonmf.networks import Network, NoiseFree
 
 DENSE_NODES = 250  # up to here a full decomposition is as quick, and misses no repeated eigenvalue
 

@@ -6,8 +6,10 @@ Approximation of a Similarity Matrix for Graph Clustering", Journal of Global Op
 
 import numpy as np
 
-from geonmf.arrays import Floats
+from geonmf._support.arrays import Floats
 from geonmf.errors import FitError
+from geonmf.graph.noise_free import Network
+from geonmf.methods.fit_record import Fit
 from geonmf.methods.reach import reached_nodes
 from geonmf.methods.simplex import (
     nearest_rotation,
@@ -16,8 +18,6 @@ from geonmf.methods.simplex import (
     successive_projection,
 )
 from geonmf.methods.spectral import leading_eigenpairs
-from geonmf.networks import Network
-from geonmf.result import Fit
 
 ROTATIONS = 20
 MAX_STEPS = 300

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from statistics import mean
 
+from geonmf._support.words import counted
 from geonmf.charts.gallery import charts_of
 from geonmf.charts.view import View
 from geonmf.errors import FitError, InputError
 from geonmf.evaluate.held_out import predict_held_out
 from geonmf.evaluate.members import bridges, purest
-from geonmf.evaluate.twins import TWINS, Twins, twin_settings
-from geonmf.networks import Graph
+from geonmf.graph.graph import Graph
+from geonmf.methods.fit_record import Fit
 from geonmf.report.document import SETTINGS, Frame, Sections, document
 from geonmf.report.simulation import method_fact
-from geonmf.result import Fit
-from geonmf.words import counted
+from geonmf.run.twins import TWINS, Twins, twin_settings
 
 TITLES = {
     "simplex": "The simplex",

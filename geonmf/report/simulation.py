@@ -7,23 +7,23 @@ from typing import Any
 from geonmf.charts.heatmaps import membership_heatmaps
 from geonmf.charts.simplex import simplex_chart
 from geonmf.charts.view import view_of
-from geonmf.evaluate.diagnosis import diagnose
 from geonmf.evaluate.scores import guessing_error
 from geonmf.methods import METHODS
+from geonmf.model.twin import NO_TWIN
 from geonmf.report.document import SETTINGS, Frame, document
 from geonmf.run import draw, run
+from geonmf.run.diagnosis import diagnose
 from geonmf.settings import CONTROLS, Control, Settings, written
-from geonmf.twin import NO_TWIN
 
 STEPS = (0.03, 0.06, 0.125, 0.25, 0.35, 0.5, 0.7, 1.4, 2, 4)  # the other frames' ρ, as multiples
-MOST_EDGES = 2_000_000  # in a frame that is denser than the one asked for
+MAX_FRAME_EDGES = 2_000_000  # in a frame that is denser than the one asked for
 
 
 def simulation_report(settings: Settings) -> bytes:
     """An HTML file that opens on these settings. Its slider moves ρ in the same world."""
     rhos = {settings.rho}
     for step in STEPS:
-        if step < 1 or settings.expected_edges * step <= MOST_EDGES:
+        if step < 1 or settings.expected_edges * step <= MAX_FRAME_EDGES:
             rhos.add(min(1, float(f"{settings.rho * step:.2g}") or settings.rho))
     frames = [_frame(replace(settings, rho=rho)) for rho in sorted(rhos)]
     facts = setting_facts(settings) | {"Link": _query(settings)}

@@ -8,10 +8,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from geonmf._support.lazy import lazy_property
 from geonmf.errors import InputError, whole_number
-from geonmf.lazy import lazy_property
 from geonmf.methods import checked_method
-from geonmf.model import MAX_EDGES, MAX_MEMBERSHIPS
+from geonmf.model.mmsb import MAX_EDGES, MAX_MEMBERSHIPS
 from geonmf.settings import CONTROLS, Control, Settings, written
 
 FLOOR = "bayes-floor"  # stands in a table where a method's name would

@@ -7,14 +7,14 @@ from math import nan
 from time import perf_counter
 from typing import NamedTuple, TypeAlias
 
+from geonmf._support.blas import serial_blas
 from geonmf.evaluate.floor import bayes_floor
 from geonmf.evaluate.scores import guessing_error, rank_correlation
-from geonmf.evaluate.theory import signal_to_noise
-from geonmf.model import Sample
+from geonmf.model.mmsb import Sample
 from geonmf.run import draw, run
+from geonmf.run.theory import signal_to_noise
 from geonmf.settings import Settings
 from geonmf.study.design import FLOOR, Key
-from geonmf.threads import serial_blas
 
 LOST = "Not finished:"  # starts a failure that is not the method's answer, and so is tried again
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import pandas as pd
 
+from geonmf._support.threads import core_count
 from geonmf.errors import InputError, whole_number
 from geonmf.settings import DEFAULTS, Settings
 from geonmf.study.cost import graph_seconds
@@ -19,7 +20,6 @@ from geonmf.study.runs import Results, perform
 from geonmf.study.schedule import as_finished, tasks
 from geonmf.study.table import csv_lines, resume, to_table
 from geonmf.study.workers import Workers
-from geonmf.threads import core_count
 
 MAX_WORKERS = 1024
 START_SECONDS = 0.5  # about what a new process takes to import the package

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
+from geonmf._support.blas import serial_blas
 from geonmf.settings import CONTROLS, Settings
 from geonmf.teaching.exhibit import Exhibit, Knob
-from geonmf.threads import serial_blas
 
 Values = Mapping[str, float]
 

@@ -16,10 +16,10 @@ from geonmf.charts.plots import matrix_chart, membership_strips
 from geonmf.charts.projection import segments
 from geonmf.charts.spectrum import spectrum_chart
 from geonmf.charts.view import node_order, sampled_rows, view_of
-from geonmf.evaluate.spectrum import Spectrum, spectrum
-from geonmf.evaluate.theory import signal_to_noise
 from geonmf.methods.geonmf import USABLE
 from geonmf.methods.geonmf_split import cluster_radius, cover, split_nodes
+from geonmf.run.spectrum import Spectrum, spectrum
+from geonmf.run.theory import signal_to_noise
 from geonmf.teaching.exhibit import Exhibit, Reading
 from geonmf.teaching.walk import Walk
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from geonmf._support.blas import serial_blas
 from geonmf.teaching import pictures
 from geonmf.teaching.exhibit import Exhibit, Knob, evenly
 from geonmf.teaching.walk import Walk
-from geonmf.threads import serial_blas
 
 SLACK = "slack"
 SLACKS = (0, 0.01, *evenly(0.02, 0.7, 0.02))

@@ -5,19 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from geonmf.arrays import Floats, Indices
+from geonmf._support.arrays import Floats, Indices
+from geonmf._support.lazy import lazy_property
 from geonmf.charts.cloud import Cloud
 from geonmf.charts.view import no_rows, sampled_rows
 from geonmf.errors import FitError
 from geonmf.evaluate.scores import score
-from geonmf.graph import as_network
-from geonmf.lazy import lazy_property
-from geonmf.matching import slots_against, widened
-from geonmf.methods.geonmf import Corners, Embedded, embed_graph, find_corners, read_off, widen
+from geonmf.graph.conversion import as_network
+from geonmf.graph.noise_free import Network
+from geonmf.methods.geonmf import Corners, Embedding, embed_graph, find_corners, read_off, widen
 from geonmf.methods.geonmf_split import cover_corners, embed_halves, join, solve_half
+from geonmf.methods.matching import slots_against, widened
 from geonmf.methods.simplex import nearest_rotation
-from geonmf.model import Sample
-from geonmf.networks import Network
+from geonmf.model.mmsb import Sample
 from geonmf.run import Run
 from geonmf.settings import Settings
 
@@ -51,7 +51,7 @@ class Walk:
         return as_network(self.sample.noise_free() if self.settings.noise_free else self.sample)
 
     @property
-    def parts(self) -> tuple[Embedded, ...]:
+    def parts(self) -> tuple[Embedding, ...]:
         """The embedding of the whole graph, or of each half."""
         if "parts" not in self.memory:
             given = (self.network, self.k, np.random.default_rng(self.settings.seed))
@@ -95,7 +95,7 @@ class Walk:
         """Θ, with an empty column for each spare community that is looked for."""
         return widened(self.sample.memberships, self.k)
 
-    def facing(self, part: Embedded) -> Floats:
+    def facing(self, part: Embedding) -> Floats:
         """The embedding, turned so that axis a points at community a. Only pictures need this."""
         return part.embedding @ nearest_rotation(part.embedding.T @ self.truth[part.rows])
 

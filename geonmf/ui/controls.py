@@ -7,8 +7,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from geonmf.methods import METHODS
+from geonmf.model.twin import NO_TWIN
 from geonmf.settings import CONTROLS, Settings
-from geonmf.twin import NO_TWIN
 from geonmf.ui import address
 from geonmf.ui.components import Slider, sliders
 from geonmf.ui.text import warn

@@ -7,7 +7,8 @@ import streamlit as st
 
 from geonmf.run import Run
 from geonmf.ui import address
-from geonmf.ui.compute import in_turn, is_large
+from geonmf.ui.limits import is_large
+from geonmf.ui.queues import in_turn
 
 
 def download(label: str, name: str, make: Callable[[], bytes], large: bool = False) -> None:

@@ -13,25 +13,21 @@ from geonmf.charts.simplex import simplex_chart
 from geonmf.charts.spectrum import spectrum_chart
 from geonmf.charts.view import View, node_order, view_of
 from geonmf.errors import FitError
-from geonmf.evaluate.diagnosis import diagnose, lacks_pure_nodes
 from geonmf.evaluate.scores import guessing_error
-from geonmf.evaluate.spectrum import spectrum
-from geonmf.graph import as_graph
+from geonmf.graph.conversion import as_graph
 from geonmf.run import Run
+from geonmf.run.diagnosis import diagnose, lacks_pure_nodes
+from geonmf.run.spectrum import spectrum
 from geonmf.settings import Settings
 from geonmf.ui import address
 from geonmf.ui.components import Card, chart_row
-from geonmf.ui.compute import (
-    floor_for,
-    graph_settings,
-    known,
-    remembered,
-    run_for,
-)
 from geonmf.ui.controls import bound
+from geonmf.ui.memory import known, remembered
 from geonmf.ui.picking import Picking
+from geonmf.ui.runs import graph_settings, run_for
 from geonmf.ui.shell import afterwards, let_through
 from geonmf.ui.text import escaped, figure, warn
+from geonmf.ui.workers import floor_for
 
 PICKING = Picking("simulation")
 LINKS = "Links between communities"

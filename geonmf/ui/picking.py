@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from geonmf.arrays import Indices
+from geonmf._support.arrays import Indices
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from geonmf.ui.compute import in_turn
+from geonmf.ui.queues import in_turn
 from geonmf.ui.text import escaped
 
 

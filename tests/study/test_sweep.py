@@ -12,8 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as some
 
 import geonmf
-from geonmf.evaluate.theory import signal_to_noise
 from geonmf.run import draw, run
+from geonmf.run.theory import signal_to_noise
 from geonmf.settings import CONTROLS, DEFAULTS, Settings, from_query
 from geonmf.study import runs
 from geonmf.study.design import AXES, FLOOR, design, settings_of

@@ -8,10 +8,10 @@ import pytest
 from scipy.optimize import brentq
 
 import geonmf
-from geonmf.evaluate.theory import signal_to_noise
+from geonmf.graph.noise_free import NoiseFree
 from geonmf.methods.geonmf import embed_graph
-from geonmf.networks import NoiseFree
 from geonmf.run import run
+from geonmf.run.theory import signal_to_noise
 from geonmf.settings import Settings
 from geonmf.teaching.catalogue import lessons
 

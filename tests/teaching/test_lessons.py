@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from geonmf.evaluate.diagnosis import diagnose
 from geonmf.run import run
+from geonmf.run.diagnosis import diagnose
 from geonmf.settings import from_query
 from geonmf.teaching import catalogue
 from geonmf.teaching import lessons as folder

@@ -9,8 +9,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from geonmf.arrays import Floats, Indices
+from geonmf._support.arrays import Floats, Indices
 from geonmf.errors import FitError
+from geonmf.graph.graph import Graph
+from geonmf.graph.noise_free import Network, NoiseFree
+from geonmf.methods.fit_record import Fit
 from geonmf.methods.refined.cloud import Cloud, clearest_cloud
 from geonmf.methods.refined.clustered import PADDINGS, consensus, triangle_excess
 from geonmf.methods.refined.corners import dirichlet_by_moments, fit_simplex, outermost
@@ -18,20 +21,18 @@ from geonmf.methods.refined.posterior import Beliefs, Model, settle
 from geonmf.methods.refined.weights import as_evidence
 from geonmf.methods.simplex import in_basis, onto_simplex, split_rates, successive_projection
 from geonmf.methods.spectral import leading_eigenpairs
-from geonmf.networks import Graph, Network, NoiseFree
-from geonmf.result import Fit
 
-MOST_COMMUNITIES = 100  # a sweep costs K³ a node
+MAX_REFINED_COMMUNITIES = 100  # a sweep costs K³ a node
 HUBS = 1.5  # the cloud's dispersion, which is 1 under the MMSB, past which nodes get degree factors
 
 
 def estimate(network: Network, k: int, random: np.random.Generator) -> Fit:
     if isinstance(network, NoiseFree):
         return _from_geometry(network, k, random)
-    if k > MOST_COMMUNITIES:
+    if k > MAX_REFINED_COMMUNITIES:
         raise FitError(
-            f"k={k} is too large for refined, which fits up to {MOST_COMMUNITIES} communities. "
-            "The method geonmf fits more."
+            f"k={k} is too large for refined, which fits up to {MAX_REFINED_COMMUNITIES} "
+            "communities. The method geonmf fits more."
         )
     evidence = as_evidence(network)
     graph, degrees, unit = evidence.graph, evidence.graph.degrees, evidence.unit

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import digamma, gammaln
 
-from geonmf.arrays import Floats
+from geonmf._support.arrays import Floats
 
 ALPHA_RANGE = (0.005, 20.0)
 FARTHEST_MOVE = 0.45  # of a face in one search, as a fraction of the simplex

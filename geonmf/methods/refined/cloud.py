@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import diags_array
 
-from geonmf.arrays import Floats, Indices, Mask
+from geonmf._support.arrays import Floats, Indices, Mask
+from geonmf.graph.graph import Graph
 from geonmf.methods.reach import reached_nodes
 from geonmf.methods.spectral import leading_eigenpairs
-from geonmf.networks import Graph
 
 NOISY = 1.15  # the growth of an eigenvector that is 15% noise
 SMALL = 1000  # nodes, above which the diagonal is too little of the matrix to matter

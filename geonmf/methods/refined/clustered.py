@@ -10,14 +10,14 @@ from functools import partial
 
 import numpy as np
 
-from geonmf.arrays import Floats, Mask
-from geonmf.matching import best_matching
+from geonmf._support.arrays import Floats, Mask
+from geonmf._support.threads import spread
+from geonmf.graph.graph import Graph
+from geonmf.methods.matching import best_matching
 from geonmf.methods.refined.cloud import Embedding, embed
 from geonmf.methods.refined.corners import dirichlet_by_moments
 from geonmf.methods.refined.posterior import EDGE_COST, Beliefs, Model, balanced, sweep
 from geonmf.methods.simplex import nearest_rotation, squared_norms, successive_projection
-from geonmf.networks import Graph
-from geonmf.threads import spread
 
 GLANCE, PATHS = 3000, 40_000  # paths sampled to count triangles: in a large graph, a few first
 MATERIAL = 0.1  # a rise in the log-odds that a path closes, below which the model will do

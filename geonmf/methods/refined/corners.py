@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geonmf.arrays import Floats, Indices
+from geonmf._support.arrays import Floats, Indices
 from geonmf.methods.refined.blur import likeliest_simplex
 from geonmf.methods.refined.cloud import Cloud
 from geonmf.methods.refined.posterior import RIGID, Beliefs, Model, balanced

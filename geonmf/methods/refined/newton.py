@@ -16,7 +16,7 @@ from contextlib import suppress
 import numpy as np
 from numba import njit
 
-from geonmf.arrays import Floats, Indices
+from geonmf._support.arrays import Floats, Indices
 
 ZERO, ONE, TINY = np.float32(0), np.float32(1), np.float32(1e-30)
 FAINTEST = 1e-9  # a membership of exactly zero could never grow

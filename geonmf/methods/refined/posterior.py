@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from geonmf.arrays import Floats
+from geonmf._support.arrays import Floats
+from geonmf._support.sparse_product import row_bands
+from geonmf._support.threads import spread
+from geonmf.graph.graph import Graph
 from geonmf.methods.refined.newton import move_nodes
-from geonmf.networks import Graph
-from geonmf.threads import row_bands, spread
 
 DAMPING = 0.75  # all nodes move at once, and full steps would swing to and fro
 SETTLED = 0.1  # of a posterior deviation: a move so small changes the error by under 1%

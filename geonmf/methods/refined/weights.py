@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from geonmf.arrays import Floats
-from geonmf.networks import Graph
+from geonmf._support.arrays import Floats
+from geonmf.graph.graph import Graph
 
 ALWAYS_KEPT = 0.9  # no weight is capped below this quantile of the weights
-MOST_UNITS = 1e6  # that one edge can weigh, which keeps the sweeps within single precision
+MAX_UNITS = 1e6  # that one edge can weigh, which keeps the sweeps within single precision
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ def as_evidence(graph: Graph) -> Evidence:
     capped = _capped(_weighted(graph, np.maximum(given / largest, 1e-100)))
     matrix, inverse = capped.adjacency, 1 / np.maximum(capped.degrees, 1e-100)
     dispersion = inverse @ (matrix.power(2) @ inverse) / (inverse @ (matrix @ inverse))
-    unit = max(float(dispersion), matrix.data.max() / MOST_UNITS)
+    unit = max(float(dispersion), matrix.data.max() / MAX_UNITS)
     note = f"Edge weights were used: a weight of {unit * largest:.3g} counts as one edge."
     if count := np.count_nonzero(matrix.data < given / largest) // 2:
         note += f" Heavy edges capped, so that none passes for a community: {count:,}."

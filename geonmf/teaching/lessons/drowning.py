@@ -5,9 +5,9 @@ from dataclasses import replace
 from geonmf.charts.plots import axis, plot, series
 from geonmf.charts.spectrum import spectrum_chart
 from geonmf.evaluate.scores import guessing_error
-from geonmf.evaluate.spectrum import spectrum
-from geonmf.evaluate.theory import signal_to_noise
 from geonmf.run import draw, run
+from geonmf.run.spectrum import spectrum
+from geonmf.run.theory import signal_to_noise
 from geonmf.settings import Settings
 from geonmf.teaching.exhibit import Exhibit, Reading, setting_knob
 from geonmf.teaching.lesson import Claim, Lesson, Series, Trial, Values

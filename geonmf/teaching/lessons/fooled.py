@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from geonmf.charts.cloud import Cloud, on_simplex, simplex_cloud
 from geonmf.charts.spectrum import spectrum_chart
-from geonmf.evaluate.spectrum import spectrum
 from geonmf.run import run
+from geonmf.run.spectrum import spectrum
 from geonmf.settings import Settings
 from geonmf.teaching.exhibit import Exhibit, Reading, choice_knob
 from geonmf.teaching.lesson import Claim, Lesson, Trial, Values

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from geonmf.arrays import Floats
+from geonmf._support.arrays import Floats
 from geonmf.charts.chart import Chart
 from geonmf.charts.cloud import Cloud
 from geonmf.charts.plots import axis, plot, series

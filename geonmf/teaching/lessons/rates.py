@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from geonmf.arrays import Floats
+from geonmf._support.arrays import Floats
 from geonmf.charts.chart import Chart
 from geonmf.charts.plots import axis, plot, series
 from geonmf.errors import FitError

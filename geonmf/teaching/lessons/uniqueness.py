@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from geonmf.arrays import Floats
+from geonmf._support.arrays import Floats
 from geonmf.charts.chart import GRID, Chart, Trace
 from geonmf.charts.cloud import Cloud, curve, ringed
 from geonmf.charts.plots import axis, matrix_chart, plot

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from geonmf.arrays import Floats
+from geonmf._support.arrays import Floats
 from geonmf.charts.chart import RULE, Trace
 from geonmf.charts.cloud import Cloud, ringed
 from geonmf.charts.plots import axis, plot, series
 from geonmf.charts.projection import segments
-from geonmf.matching import match_columns
 from geonmf.methods import fit
+from geonmf.methods.matching import match_columns
 from geonmf.settings import Settings
 from geonmf.teaching.exhibit import Exhibit, Knob, Reading, evenly
 from geonmf.teaching.lesson import Claim, Lesson, Trial

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from geonmf.arrays import Floats
+from geonmf._support.arrays import Floats
 from geonmf.charts.evidence import choice_chart
 from geonmf.charts.palette import colour
 from geonmf.charts.view import View
@@ -17,14 +17,14 @@ from geonmf.errors import FitError
 from geonmf.evaluate.agreement import matching_slots
 from geonmf.evaluate.choose_k import Choice, choose_k
 from geonmf.files.exports import MAIN_COLUMN
-from geonmf.matching import widened
 from geonmf.methods import METHODS, fit
-from geonmf.result import Fit
+from geonmf.methods.fit_record import Fit
+from geonmf.methods.matching import widened
 from geonmf.settings import Settings
 from geonmf.ui import address
 from geonmf.ui.components import Slider, chart, sliders
-from geonmf.ui.compute import MAX_COMMUNITIES
 from geonmf.ui.controls import bound, setting_widget
+from geonmf.ui.limits import MAX_APP_COMMUNITIES
 from geonmf.ui.network.loaded import Loaded
 from geonmf.ui.progress import Progress
 from geonmf.ui.text import escaped, warn
@@ -63,7 +63,7 @@ def suggestion(loaded: Loaded, progress: Progress) -> Choice:
     if "choice" not in loaded.state:
         with progress.step("Choosing K", 0.35, loaded.is_large):
             try:
-                loaded.state["choice"] = choose_k(loaded.graph, max_k=MAX_COMMUNITIES)
+                loaded.state["choice"] = choose_k(loaded.graph, max_k=MAX_APP_COMMUNITIES)
             except FitError as error:
                 loaded.state["choice"] = Choice(1, (), str(error), np.zeros(0), 1, np.zeros(0))
     return loaded.state["choice"]
@@ -72,7 +72,7 @@ def suggestion(loaded: Loaded, progress: Progress) -> Choice:
 def k_slider(loaded: Loaded, choice: Choice) -> int:
     """K, which starts at the suggested one."""
     linked = int(np.count_nonzero(loaded.graph.degrees))
-    stops = range(2, max(2, min(MAX_COMMUNITIES, linked // 2)) + 1)
+    stops = range(2, max(2, min(MAX_APP_COMMUNITIES, linked // 2)) + 1)
     k = next((x for x in stops if str(x) == address.page_values().get("k")), max(2, choice.k))
     caption = f"suggested: {choice.k}" if choice.k > 1 else "no communities show"
     if choice.runners_up:

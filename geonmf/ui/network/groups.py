@@ -7,17 +7,17 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
+from geonmf._support.words import counted
 from geonmf.charts.palette import COLOURS
 from geonmf.charts.view import View
 from geonmf.errors import InputError
 from geonmf.evaluate.agreement import agreement
 from geonmf.files.groups import Groups, group_attributes, groups_from_attribute, read_groups
 from geonmf.files.limits import APP_LIMITS
-from geonmf.matching import slots_against
+from geonmf.methods.matching import slots_against
 from geonmf.ui.controls import bound
 from geonmf.ui.network.loaded import Loaded
 from geonmf.ui.text import escaped, figure, warn
-from geonmf.words import counted
 
 NONE, FILE = "none", "file"  # the other choices are attributes, behind a =
 

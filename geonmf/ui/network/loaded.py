@@ -10,12 +10,12 @@ from geonmf.errors import InputError
 from geonmf.files.columns import Columns
 from geonmf.files.limits import APP_LIMITS
 from geonmf.files.reading import Parsed, build_graph, columns_of, keep_largest_component
-from geonmf.networks import Graph
-from geonmf.ui.compute import LARGE_EDGES
+from geonmf.graph.graph import Graph
+from geonmf.ui.limits import LARGE_EDGES
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadingChoices:
     """The visitor's choices. None leaves one to the reader."""
 
     columns: tuple[str, str] | None = None
@@ -32,7 +32,7 @@ class Loaded:
 
     title: str
     content: Parsed | Graph
-    reading: Reading
+    reading: ReadingChoices
     columns: Columns
     graph: Graph
     components: int
@@ -46,7 +46,7 @@ class Loaded:
 
 
 def load(
-    title: str, content: Parsed | Graph, reading: Reading, example: str | None = None
+    title: str, content: Parsed | Graph, reading: ReadingChoices, example: str | None = None
 ) -> Loaded:
     if isinstance(content, Graph):
         has_weights = bool((content.adjacency.data != 1).any())

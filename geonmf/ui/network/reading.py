@@ -5,12 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from geonmf.examples import EXAMPLES
+from geonmf._support.words import counted
+from geonmf.graph.examples import EXAMPLES
 from geonmf.ui.controls import bound
 from geonmf.ui.network.loaded import Loaded
 from geonmf.ui.network.source import read_again
 from geonmf.ui.text import escaped
-from geonmf.words import counted
 
 
 def reading_panel(loaded: Loaded) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from geonmf.arrays import Indices
+from geonmf._support.arrays import Indices
 from geonmf.charts.bars import membership_bars
 from geonmf.charts.heatmaps import block_heatmaps
 from geonmf.charts.network import network_chart
@@ -27,7 +27,7 @@ from geonmf.ui.text import JOINER, escaped
 
 PICKING = Picking("network")
 LISTED = 8
-MOST_FOUND = 200
+MAX_FOUND = 200
 
 
 def with_picks(loaded: Loaded, view: View) -> View:
@@ -43,7 +43,7 @@ def search_panel(loaded: Loaded, view: View) -> None:
 
     def search(text: str) -> None:
         text = text.replace(JOINER, "").strip()
-        found = find_nodes(view.fit, text, MOST_FOUND).tolist() if text else []
+        found = find_nodes(view.fit, text, MAX_FOUND).tolist() if text else []
         loaded.state["search"] = text, sorted(found)
         PICKING.pick(found)
 
@@ -62,7 +62,7 @@ def search_panel(loaded: Loaded, view: View) -> None:
         else:
             PICKING.show_status(len(loaded.graph.nodes))
     with st.container():
-        if len(rows := view.picked[:MOST_FOUND]):
+        if len(rows := view.picked[:MAX_FOUND]):
             st.dataframe(_with_intervals(view, rows), height="auto" if len(rows) < 5 else 180)
 
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 import streamlit as st
 
 from geonmf.errors import InputError
-from geonmf.examples import EXAMPLES
 from geonmf.files.limits import APP_LIMITS
 from geonmf.files.reading import parse_file
+from geonmf.graph.examples import EXAMPLES
 from geonmf.ui import address
 from geonmf.ui.controls import bound
-from geonmf.ui.network.loaded import Loaded, Reading, load
+from geonmf.ui.network.loaded import Loaded, ReadingChoices, load
 from geonmf.ui.progress import Progress
 from geonmf.ui.text import warn
 
@@ -29,7 +29,7 @@ class _Desk:
     pasted: str = ""
     offered: object = None  # the last source that was tried
     problem: str = ""
-    wanted: Reading | None = None
+    wanted: ReadingChoices | None = None
 
     @property
     def shows_own(self) -> bool:
@@ -59,7 +59,9 @@ def source_controls(progress: Progress) -> Loaded:
     linked = address.page_values().get("example", "")
     last = desk.graphs[False].example if desk.graphs else None
     if (name := linked if linked in EXAMPLES else last or next(iter(EXAMPLES))) != last:
-        desk.graphs[False] = load(EXAMPLES[name].title, EXAMPLES[name].graph(), Reading(), name)
+        desk.graphs[False] = load(
+            EXAMPLES[name].title, EXAMPLES[name].graph(), ReadingChoices(), name
+        )
 
     st.segmented_control(
         "Source",
@@ -129,7 +131,7 @@ def _offer(desk: _Desk, identity: str, title: str, data: bytes, progress: Progre
         weighted = not st.toggle("Ignore weights")
         part = st.text_input("Sheet or matrix", placeholder="worked out") or None
         encoding = st.selectbox("Encoding of text", ENCODINGS)
-    reading = Reading(header=FIRST_ROW[first_row], weighted=weighted)
+    reading = ReadingChoices(header=FIRST_ROW[first_row], weighted=weighted)
     if (offered := (identity, reading, part, encoding)) == desk.offered:
         return
     try:
@@ -144,12 +146,12 @@ def _offer(desk: _Desk, identity: str, title: str, data: bytes, progress: Progre
         _show(None)
 
 
-def read_again(reading: Reading) -> None:
+def read_again(reading: ReadingChoices) -> None:
     """For a widget's callback. It is done in the run that follows, which can show progress."""
     _desk().wanted = reading
 
 
-def _reread(desk: _Desk, reading: Reading, progress: Progress) -> None:
+def _reread(desk: _Desk, reading: ReadingChoices, progress: Progress) -> None:
     loaded = desk.graphs[desk.shows_own]
     try:
         with progress.step(f"Reading {loaded.title}", 0.1, loaded.is_large, "uploads"):

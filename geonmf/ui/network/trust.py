@@ -6,9 +6,9 @@ import streamlit as st
 
 from geonmf.errors import FitError
 from geonmf.evaluate.held_out import Prediction, predict_held_out
-from geonmf.evaluate.twins import TWINS, Twins, twin_settings
-from geonmf.result import Fit
-from geonmf.ui.compute import is_large
+from geonmf.methods.fit_record import Fit
+from geonmf.run.twins import TWINS, Twins, twin_settings
+from geonmf.ui.limits import is_large
 from geonmf.ui.network.loaded import Loaded
 from geonmf.ui.progress import Progress
 from geonmf.ui.shell import afterwards

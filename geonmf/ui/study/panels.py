@@ -20,11 +20,11 @@ from geonmf.study.summary import MEASURES, THEORY, method_label
 from geonmf.study.sweep import failures
 from geonmf.study.table import to_csv, to_table
 from geonmf.ui.components import chart
-from geonmf.ui.compute import shared_workers
 from geonmf.ui.downloads import download
 from geonmf.ui.opening import follow, open_in_playground
 from geonmf.ui.study.plan import Plan
 from geonmf.ui.text import escaped, warn
+from geonmf.ui.workers import shared_workers
 
 FIRST_POINTS_SECONDS = 0.2
 

@@ -12,9 +12,9 @@ from geonmf.study.cost import in_words, study_seconds
 from geonmf.study.design import FLOOR, Grid, Study, design
 from geonmf.study.ranges import SLIDING, halved_and_doubled, on_stops
 from geonmf.study.summary import MEASURES
-from geonmf.ui.compute import check_size
+from geonmf.ui.limits import check_size
 
-MAX_RUNS = 5000
+MAX_APP_RUNS = 5000
 MAX_SECONDS = 300  # of one core, as estimated
 
 VIEWS = {"curve": "One parameter", "phase": "Two parameters", "ranking": "What matters most"}
@@ -111,9 +111,9 @@ def refusal(study: Study) -> str:
             check_size(point)
     except InputError as error:
         return f"{cost} One of its graphs is too large. {error}"
-    if study.size > MAX_RUNS or seconds > MAX_SECONDS:
+    if study.size > MAX_APP_RUNS or seconds > MAX_SECONDS:
         return (
-            f"{cost} The app's budget is {MAX_RUNS:,} runs and {in_words(MAX_SECONDS)}. "
+            f"{cost} The app's budget is {MAX_APP_RUNS:,} runs and {in_words(MAX_SECONDS)}. "
             "Choose fewer draws or methods, less detail, or smaller graphs."
         )
     return ""

@@ -6,17 +6,20 @@ from typing import Any
 import streamlit as st
 
 from geonmf.errors import FitError, InputError
-from geonmf.evaluate.diagnosis import diagnose
 from geonmf.methods import METHODS
+from geonmf.run.diagnosis import diagnose
 from geonmf.settings import Control, Settings
 from geonmf.teaching.exhibit import Knob
 from geonmf.teaching.steps import SLACK, SLACKS, STEPS
 from geonmf.teaching.walk import SPLIT, WHOLE, Walk
 from geonmf.ui import address
 from geonmf.ui.components import Slider, sliders
-from geonmf.ui.compute import in_turn, is_large, remembered, run_for, sample_for
 from geonmf.ui.controls import bound, setting_sliders
+from geonmf.ui.limits import is_large
+from geonmf.ui.memory import remembered
 from geonmf.ui.panels import PICKING, verdict_panel
+from geonmf.ui.queues import in_turn
+from geonmf.ui.runs import run_for, sample_for
 from geonmf.ui.teaching.exhibits import (
     from_link,
     knob_value,

@@ -11,8 +11,8 @@ from geonmf.settings import CONTROLS, Settings
 from geonmf.teaching.catalogue import lessons
 from geonmf.teaching.lesson import Lesson, Trial
 from geonmf.ui import address
-from geonmf.ui.compute import remembered
 from geonmf.ui.controls import bound, on_phones
+from geonmf.ui.memory import remembered
 from geonmf.ui.shell import afterwards, give_way
 from geonmf.ui.teaching.exhibits import (
     from_link,

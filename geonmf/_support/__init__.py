@@ -1,0 +1,1 @@
+"""Array types, threads and plurals: nothing about networks."""

@@ -1,0 +1,1 @@
+"""The Graph record, the ways in from other libraries, and the examples."""

@@ -1,0 +1,32 @@
+"""Communities have no order of their own: pair those of one estimate with those of another."""
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from geonmf._support.arrays import Floats, Indices
+
+
+def best_matching(agreement: Floats) -> Indices:
+    """An order of all columns: those paired with rows, for the most agreement, then the rest."""
+    paired = linear_sum_assignment(agreement, maximize=True)[1]
+    return np.concatenate([paired, np.setdiff1d(np.arange(agreement.shape[1]), paired)])
+
+
+def widened(memberships: Floats, k: int) -> Floats:
+    """With empty communities added, up to k."""
+    return np.pad(memberships, ((0, 0), (0, max(0, k - memberships.shape[1]))))
+
+
+def slots_against(estimate: Floats, reference: Floats) -> tuple[Indices, tuple[int, ...]]:
+    """The estimate's own columns in the reference's order, and the place of each in that order."""
+    order = match_columns(estimate, reference)
+    slots = np.flatnonzero(order < estimate.shape[1])
+    return order[slots], tuple(slots.tolist())
+
+
+def match_columns(estimate: Floats, reference: Floats) -> Indices:
+    """The order of the estimate's columns that brings it nearest to the reference (Π).
+
+    An estimate with fewer columns counts as `widened`, so the order can name empty columns.
+    """
+    return best_matching(reference.T @ widened(estimate, reference.shape[1]))

@@ -1,0 +1,1 @@
+"""The mixed-membership stochastic block model, and exact draws from it."""

@@ -1,0 +1,96 @@
+import json
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given
+from strategies import any_settings
+
+import geonmf
+from geonmf.charts.heatmaps import adjacency_heatmap, block_heatmaps, membership_heatmaps
+from geonmf.charts.network import network_chart
+from geonmf.charts.palette import COLOURS, UNKNOWN, blend
+from geonmf.charts.projection import box_extremes, corner_positions
+from geonmf.charts.simplex import simplex_chart
+from geonmf.charts.spectrum import spectrum_chart
+from geonmf.charts.view import View, view_of
+from geonmf.run import run
+from geonmf.run.spectrum import spectrum
+from geonmf.settings import Settings
+
+
+def named(chart, name):
+    return next(trace for trace in chart.data if trace.get("name") == name)
+
+
+@given(any_settings(most_nodes=120))
+def test_every_chart_is_a_valid_plotly_figure(settings):
+    result = run(settings)
+    graph = result.sample.noise_free() if settings.noise_free else geonmf.as_graph(result.sample)
+    charts = [
+        spectrum_chart(spectrum(settings, result.sample)),
+        adjacency_heatmap(graph, np.arange(settings.n), np.array([3])),
+    ]
+    if result.fit:
+        view = view_of(result, np.array([3, 7]))
+        charts += [simplex_chart(view), membership_heatmaps(view)]
+        charts += [block_heatmaps(view, result.sample.block)]
+        charts += [network_chart(view, result.sample.adjacency)]
+    for chart in charts:
+        assert len(chart.figure().data) == len(json.loads(chart.to_json())["data"]) > 0
+
+
+@pytest.mark.parametrize("k", [2, 3, 4, 8])
+def test_each_node_is_drawn_once_and_the_pure_ones_on_their_corners(k):
+    result = run(Settings(k=k, n=600, rho=0.8))
+    chart = simplex_chart(view_of(result))
+    ids = named(chart, "Nodes")["meta"]["ids"] + named(chart, "Candidates")["meta"]["ids"]
+    assert sorted(ids) == list(range(600))
+    chosen = named(chart, "Chosen as pure")
+    assert np.allclose(chosen["x"], corner_positions(k)[:, 0]) and ("z" in chosen) == (k == 4)
+    kinds = ("Candidates", "Truly pure", "Chosen as pure")
+    assert len({named(chart, kind)["marker"]["symbol"] for kind in kinds}) == 3
+    assert ("lossy" in json.dumps(chart.layout)) == (k > 4)
+
+
+def test_two_communities_against_the_rest():
+    chosen = named(simplex_chart(view_of(run(Settings(k=6))), (1, 4)), "Chosen as pure")
+    assert np.allclose(chosen["x"], corner_positions(3)[[0, 1, 0, 0, 2, 0], 0])
+
+
+def test_heatmaps_share_an_order_and_a_large_graph_says_that_it_is_sampled():
+    result = run(Settings(n=5000, rho=0.05))
+    chart = membership_heatmaps(view_of(result))
+    true, estimated, difference = (part[1:] for part in np.split(chart.data[0]["z"], 3))
+    assert chart.layout["yaxis"]["tickvals"] == [1, 2, 3, 5, 6, 7, 9, 10, 11]
+    rows = chart.data[0]["meta"]["ids"]
+    assert np.array_equal(true.T, result.sample.memberships[rows])
+    assert np.array_equal(estimated.T, result.fit.memberships[rows])
+    assert np.array_equal(difference, estimated - true)
+    assert (np.diff(true.argmax(axis=0)) >= 0).all()
+    assert "of the 5,000 nodes" in chart.layout["xaxis"]["title"]["text"]
+
+
+def test_with_too_few_communities_fitted_each_keeps_its_true_colour():
+    result = run(Settings(k=4, fitted_k=3, noise_free=True, beta_min=0.1, alpha=0.05))
+    assert result.slots == (1, 2, 3) and view_of(result).labels == ["2", "3", "4"]
+
+
+def test_colours_blend():
+    mixtures = np.array([[1, 0], [0.5, 0.5], [0, 0]])
+    assert blend(mixtures) == [COLOURS[0], "#738859", UNKNOWN]
+
+
+def test_the_region_of_intervals_is_their_box_on_the_simplex():
+    low, high, corners = np.array([0.5, 0.1, 0.0]), np.array([0.7, 0.4, 0.2]), corner_positions(3)
+    points = np.column_stack([box_extremes(low, high, corners), np.ones(48)])
+    memberships = points @ np.linalg.inv(np.column_stack([corners, np.ones(3)]))
+    assert np.allclose(memberships.min(axis=0), low) and np.allclose(memberships.max(axis=0), high)
+
+
+def test_names_stay_text():
+    graph = nx.relabel_nodes(nx.karate_club_graph(), {0: "<a href='x'>%{x}</a>"})
+    view = View(geonmf.fit(graph, 2, "geonmf"))
+    text = simplex_chart(replace(view, names=["<i>%{y}", "b"])).to_json()
+    assert not any(markup in text for markup in ("<a ", "<i>", "%{x}", "%{y}"))
