@@ -18,13 +18,15 @@ class Graph:
 
     `adjacency` is symmetric float64 CSR with positive entries, sorted, and with no self-loops.
     `nodes` names its rows, `notes` says what was done to the input, and each of `attributes`
-    holds one value a node (None where it is missing).
+    holds one value a node (None where it is missing). In a two-mode graph, `sides` is 0 for each
+    of the table's rows, which come first, and 1 for each of its columns; every edge joins the two.
     """
 
     adjacency: csr_array
     nodes: Sequence[Hashable]
     notes: tuple[str, ...] = ()
     attributes: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    sides: Indices | None = None
 
     @lazy_property
     def degrees(self) -> Floats:
@@ -44,6 +46,7 @@ class Graph:
             self,
             adjacency=self.adjacency[rows][:, rows],
             nodes=[self.nodes[row] for row in rows.tolist()],
+            sides=None if self.sides is None else self.sides[rows],
             attributes={
                 name: [values[row] for row in rows.tolist()]
                 for name, values in self.attributes.items()

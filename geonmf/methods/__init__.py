@@ -64,4 +64,5 @@ def fit(graph: Any, k: int, method: str = "refined", seed: int = 0) -> Fit:
         notes.append(
             f"Nodes given the average membership, as no community reaches them: {unplaced:,}."
         )
-    return replace(result, method=method, nodes=network.nodes, notes=tuple(notes))
+    sides = getattr(network, "sides", None)
+    return replace(result, method=method, nodes=network.nodes, sides=sides, notes=tuple(notes))

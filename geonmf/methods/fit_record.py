@@ -34,6 +34,8 @@ class Fit:
     corners_found: bool = True  # False: `notes` says why the communities should not be trusted
     alpha: Floats | None = None  # α̂, from the methods that estimate it
     deviations: Floats | None = None  # n × K posterior standard deviations, likewise
+    degree_factors: Floats | None = None  # ŝ; None where every node has 1
+    sides: Indices | None = None  # of a two-mode graph's nodes
     notes: tuple[str, ...] = ()
     method: str = ""
     nodes: Sequence[Hashable] = ()
@@ -71,6 +73,16 @@ class Fit:
         tails = (1 - level) / 2, (1 + level) / 2
         low, high = np.where(certain, means, spread(quantile, tails, QUANTILE_COST * means.size))
         return np.minimum(low, means), np.maximum(high, means)
+
+    def edge_probability(self, i: ArrayLike, j: ArrayLike) -> Floats:
+        """The chance of an edge between the nodes at rows i and j."""
+        i, j = self._checked_rows(i), self._checked_rows(j)
+        chances = self.rho * np.vecdot(self.memberships[i] @ self.block, self.memberships[j])
+        if self.degree_factors is not None:
+            chances = chances * self.degree_factors[i] * self.degree_factors[j]
+        if self.sides is not None:
+            chances = chances * (self.sides[i] != self.sides[j])
+        return np.minimum(chances, 1)
 
     def _checked_rows(self, rows: ArrayLike) -> Indices:
         picked, n = np.asarray(rows), len(self.memberships)
