@@ -47,6 +47,6 @@ def test_a_new_method_and_a_new_control_reach_the_page_the_sweeps_and_the_comman
     (package / "methods" / "novel.py").write_text(METHOD, encoding="utf-8")
     edit(package / "methods" / "__init__.py", "METHODS = {\n", "METHODS = {\n" + REGISTERED)
     edit(package / "settings.py", "    # fmt: on\n", CONTROL + "    # fmt: on\n")
-    edit(package / "run.py", "rho=settings.rho", "rho=settings.rho * settings.thinning")
+    edit(package / "run" / "__init__.py", "rho=settings.rho", "rho=settings.rho * settings.thinning")
     (tmp_path / "use.py").write_text(USE, encoding="utf-8")
     subprocess.run([sys.executable, "use.py"], cwd=tmp_path, check=True, timeout=300)
