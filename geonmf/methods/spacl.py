@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 from geonmf._support.arrays import Floats, Indices
 from geonmf.graph.noise_free import Network, NoiseFree
 from geonmf.methods.fit_record import Fit
+from geonmf.methods.rates import least_squares_rates
 from geonmf.methods.reach import reached_nodes
 from geonmf.methods.simplex import (
     in_basis,
@@ -64,9 +65,3 @@ def outliers(rows: Floats) -> Indices:
     slack = 0 if len(rows) <= EXACT_SEARCH else 1
     distances = KDTree(rows).query(rows[long], NEIGHBOURS, eps=slack)[0].mean(axis=1)
     return long[distances > np.quantile(distances, 1 - PRUNED_SHARE)]
-
-
-def least_squares_rates(network: Network, memberships: Floats) -> Floats:
-    """The ρB that brings ΘρBΘᵀ nearest to A."""
-    inverse = np.linalg.pinv(memberships.T @ memberships)
-    return inverse @ (memberships.T @ network.multiply(memberships)) @ inverse
