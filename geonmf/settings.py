@@ -10,7 +10,16 @@ import numpy as np
 from geonmf._support.arrays import Floats
 from geonmf.errors import InputError, real_number, whole_number
 from geonmf.methods import checked_method
-from geonmf.model.mmsb import MAX_COMMUNITIES, MAX_NODES
+from geonmf.model import expected
+from geonmf.model.mmsb import (
+    MAX_COMMUNITIES,
+    MAX_HUBS,
+    MAX_NODES,
+    MAX_TEAM_SIZE,
+    MAX_TEAMS_PER_NODE,
+    Sample,
+    simulate,
+)
 from geonmf.model.twin import NO_TWIN, read_twin, twin_text
 
 
@@ -127,6 +136,17 @@ class Settings:
     twin: str = _row(
         NO_TWIN, "twin", "Twin of a fit",
         "The sizes and B of a fitted model, which the other controls then act upon.")
+    hubs: float = _row(
+        0.0, "real", "Hubs",
+        "How unequal degrees are: the standard deviation of log s, where s scales a node's edges.",
+        0, MAX_HUBS, stops=tuple(step / 10 for step in range(16)))
+    teams_per_node: float = _row(
+        0.0, "real", "Teams a node",
+        "Above 0, edges come only from teams, which join all their members. ρ and B are not used.",
+        0, MAX_TEAMS_PER_NODE, stops=(0, 1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30))
+    team_size: int = _row(
+        4, "whole", "Team size", "How many members each team draws, if there are teams.",
+        2, MAX_TEAM_SIZE, stops=(2, 3, 4, 5, 6, 8, 10, 12))
     # fmt: on
 
     def __post_init__(self) -> None:
@@ -146,6 +166,10 @@ class Settings:
 
     @property
     def block(self) -> Floats:
+        return self.block_matrix
+
+    @property
+    def block_matrix(self) -> Floats:
         """B, scaled so that its largest entry is 1."""
         base = self._shape()[1]
         block = base + self.cross
@@ -164,9 +188,15 @@ class Settings:
     @property
     def mean_degree(self) -> float:
         """The expected number of edges at a node."""
-        planted = min(1, self.pure * self.k / self.n)
-        shares = (1 - planted) * self.shares + planted / self.k
-        return float((self.n - 1) * self.rho * shares @ self.block @ shares)
+        return expected.mean_degree(
+            self.n,
+            self.alphas,
+            self.rho * self.block_matrix,
+            self.pure,
+            self.hubs,
+            self.teams_per_node,
+            self.team_size,
+        )
 
     @property
     def expected_edges(self) -> float:
@@ -175,6 +205,21 @@ class Settings:
     @property
     def next_seed(self) -> int:
         return (self.seed + 1) % (int(CONTROLS["seed"].high) + 1)
+
+    def draw(self) -> Sample:
+        """The graph that these settings describe."""
+        return simulate(
+            n=self.n,
+            k=self.k,
+            rho=self.rho,
+            alpha=self.alphas,
+            block=self.block_matrix,
+            pure=self.pure,
+            seed=self.seed,
+            hubs=self.hubs,
+            teams_per_node=self.teams_per_node,
+            team_size=self.team_size,
+        )
 
     def check_enough_nodes(self) -> None:
         """Raise InputError unless each community can have a node, and its planted ones."""

@@ -6,7 +6,6 @@ from pathlib import Path
 from geonmf.cli.progress import say, step
 from geonmf.files.exports import SAMPLE_FORMATS, export_sample, truth_csv
 from geonmf.files.writing import check_outputs, format_of, write_whole
-from geonmf.run import draw
 from geonmf.settings import CONTROLS, DEFAULTS, Settings, written
 from geonmf.study.recipe import flag
 
@@ -35,7 +34,7 @@ def run(options: Namespace) -> None:
     format_of(truth, ["csv"])
     check_outputs([output, truth])
     with step(f"Drawing about {settings.expected_edges:,.0f} edges", options.quiet):
-        sample = draw(settings)
+        sample = settings.draw()
     with step("Writing", options.quiet):
         files = {output: export_sample(format, sample), truth: truth_csv(sample)}
         for path, data in files.items():

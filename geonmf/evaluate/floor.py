@@ -15,7 +15,8 @@ from geonmf._support.arrays import Floats, Indices
 from geonmf._support.blas import serial_blas
 from geonmf.errors import InputError, whole_number
 from geonmf.evaluate.scores import guessing_error
-from geonmf.model.mmsb import Sample, draw_memberships
+from geonmf.model.dirichlet import draw_memberships
+from geonmf.model.mmsb import Sample
 
 MAX_K = 64  # time grows as K² to K³
 SUBJECT_COLUMNS = 3300  # subjects × K: a row with more entries has a steadier error
@@ -26,6 +27,11 @@ MIN_PARTNERS = 120
 OPTIONS = 32  # members of a group that may become its partner
 SWEEPS, MAX_SWEEPS = 18, 36  # of K moves; each community adds two, as it slows the mixing
 WINDOW = 4.0  # the narrowest proposal, in standard deviations
+NO_FLOOR_WITH_TEAMS = "No floor is known with teams, because their edges are not independent."
+
+
+class UnknownFloorError(InputError):
+    """No Bayes floor is known for this kind of sample. The message says why."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +60,10 @@ def bayes_floor(sample: Sample) -> float:
     """
     if not isinstance(sample, Sample):
         raise InputError(f"The Bayes floor needs a sample from simulate, not {repr(sample)[:60]}.")
+    if sample.team_counts is not None:
+        raise UnknownFloorError(NO_FLOOR_WITH_TEAMS)
+    if sample.own_memberships:
+        raise UnknownFloorError("No floor is known for your own Θ, because its prior is unknown.")
     truth = sample.memberships
     k = whole_number("For the Bayes floor, k", truth.shape[1], 1, MAX_K)
     unknown = len(truth) - sample.pure * k

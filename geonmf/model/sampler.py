@@ -27,13 +27,38 @@ def pair_products(left: Floats, right: Floats, rows: Indices, columns: Indices) 
     return products
 
 
-def draw_edges(memberships: Floats, rates: Floats, random: np.random.Generator) -> csr_array:
-    """A symmetric 0/1 matrix, in time and memory proportional to nodes plus edges."""
+def draw_edges(
+    memberships: Floats,
+    rates: Floats,
+    random: np.random.Generator,
+    degree_factors: Floats | None = None,
+) -> csr_array:
+    """A symmetric 0/1 matrix, in time and memory proportional to nodes plus edges.
+
+    Parameters
+    ----------
+    memberships : (n, K) array
+        Θ.
+    rates : (K, K) array
+        R = ρB.
+    degree_factors : (n,) array, optional
+        s, for P_ij = min(1, s_i s_j θ_i R θ_jᵀ).
+    """
     n = len(memberships)
-    proposals = _boost(rates) * expected_edges(memberships, rates)
+    if degree_factors is None:
+        weights, proposals = memberships, _boost(rates.max()) * expected_edges(memberships, rates)
+    else:
+        weights = memberships * degree_factors[:, None]
+        # Factors are cut to where min(1, ·) starts to bite, or a few hubs would decide this.
+        cut = np.minimum(degree_factors, 1 / np.sqrt(max(rates.max(), 1e-300)))
+        proposals = 2 * expected_edges(memberships * cut[:, None], rates)
     if n * n / 2 > PAIRS_PER_PROPOSAL * proposals:
-        return merge_pairs(*propose_and_thin(memberships, rates, random), None, n).adjacency
-    rows, columns = toss_every_pair(memberships, rates, random)
+        if degree_factors is None:
+            pairs = propose_and_thin(memberships, rates, random)
+        else:
+            pairs = thin_or_toss(weights, degree_factors, rates, frozen(random))
+        return merge_pairs(*pairs, None, n).adjacency
+    rows, columns = toss_every_pair(weights, rates, random)
     starts = np.searchsorted(rows, np.arange(n + 1, dtype=np.int32)).astype(np.int32)
     upper = csr_array((np.ones(len(rows), dtype=np.int8), columns, starts), shape=(n, n))
     both = upper + upper.T
@@ -64,7 +89,7 @@ def propose_and_thin(
 ) -> tuple[Indices, Indices]:
     """Poisson proposals at rate cP, thinned to the rate −log(1 − P), at which a pair comes up at
     least once with chance P. The pairs are in no order, and include repeats and self-loops."""
-    boost = _boost(rates)
+    boost = _boost(rates.max())
     totals = memberships.sum(axis=0)
     counts = random.poisson(boost * rates * np.outer(totals, totals) / 2)
     firsts = np.concatenate(_ends(memberships, counts, random, True))
@@ -83,9 +108,51 @@ def propose_and_thin(
     return np.delete(firsts, dropped), np.delete(partners, dropped)
 
 
-def _boost(rates: Floats) -> float:
-    """The least c with 1 − exp(−cP) ≥ P for every P up to max R; at 1, true to rounding."""
-    largest = np.clip(rates.max(), 1e-300, 1 - 2.0**-53)
+def thin_or_toss(
+    weights: Floats, degree_factors: Floats, rates: Floats, random: np.random.RandomState
+) -> tuple[Indices, Indices]:
+    """The edges of a sparse graph with hubs, in no order and with repeats. `weights` is sΘ.
+
+    No finite Poisson rate gives P = 1. So pairs whose factors allow P > 1/2 toss a coin each, and
+    only the rest are proposed and thinned. With the nodes in rising order of s, those are a prefix
+    of each node's pairs.
+    """
+    order = np.argsort(degree_factors, kind="stable").astype(np.int32)
+    factors, weights, nodes = degree_factors[order], weights[order], np.arange(len(order))
+    weighted_rates, boost = weights @ rates, _boost(0.5)
+    largest = 0.5 / np.maximum(rates.max() * factors, 1e-300)
+    prefixes = np.minimum(nodes, np.searchsorted(factors, largest))
+    sources, targets = [], []
+    for own, other in zip(weighted_rates.T, weights.T, strict=True):
+        running = np.cumsum(other)
+        rows = np.repeat(nodes, random.poisson(boost * own * np.append(0, running)[prefixes]))
+        columns = in_proportion(running, prefixes[rows], random)
+        chances = pair_products(weighted_rates, weights, rows, columns)
+        accepted = random.random(len(rows)) * boost * chances < -np.log1p(-chances)
+        sources.append(order[rows[accepted]])
+        targets.append(order[columns[accepted]])
+    for row in nodes[prefixes < nodes]:
+        others = slice(prefixes[row], row)
+        chances = weights[others] @ weighted_rates[row]
+        targets.append(order[others][random.random(len(chances)) < chances])
+        sources.append(np.full_like(targets[-1], order[row]))
+    return np.concatenate(sources), np.concatenate(targets)
+
+
+def in_proportion(running: Floats, stops: Indices, random: np.random.RandomState) -> Indices:
+    """For each stop, an index below it, drawn in proportion to weights with this running sum."""
+    places = (1 - random.random(len(stops))) * running[stops - 1]
+    return np.searchsorted(running, places).astype(np.int32)
+
+
+def frozen(random: np.random.Generator) -> np.random.RandomState:
+    """The same stream of bits, read by the algorithms that NumPy promises never to change."""
+    return np.random.RandomState(random.bit_generator)
+
+
+def _boost(largest: float) -> float:
+    """The least c with 1 − exp(−cP) ≥ P for every P up to `largest`; at 1, true to rounding."""
+    largest = np.clip(largest, 1e-300, 1 - 2.0**-53)
     return max(1.0, float(-np.log1p(-largest) / largest))
 
 

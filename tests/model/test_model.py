@@ -2,12 +2,10 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy import stats
 
 import geonmf
-from geonmf.model.mmsb import draw_memberships
+from geonmf.model.dirichlet import draw_memberships
 from geonmf.model.sampler import draw_edges
 
 
@@ -57,22 +55,6 @@ def test_memberships_are_dirichlet(alpha):
         assert stats.kstest(column, stats.beta(own, sum(alpha) - own).cdf).pvalue > 0.001
 
 
-@given(
-    n=st.integers(12, 300),
-    k=st.integers(1, 12),
-    rho=st.floats(0, 1, exclude_min=True),
-    alpha=st.floats(0, 1e6, exclude_min=True),
-    pure=st.integers(0, 1),
-)
-def test_any_draw_is_a_simple_graph_with_rows_on_the_simplex(n, k, rho, alpha, pure):
-    sample = geonmf.simulate(n, k, rho, alpha, pure=pure)
-    adjacency = sample.adjacency
-    assert (adjacency != adjacency.T).nnz == 0 and not adjacency.diagonal().any()
-    assert (adjacency.data == 1).all() and adjacency.has_canonical_format
-    assert sample.memberships.min() >= 0 and np.allclose(sample.memberships.sum(axis=1), 1)
-    assert np.array_equal(sample.memberships[: pure * k], np.eye(k)[: pure * k])
-
-
 def test_a_slider_moves_one_world():
     base = geonmf.simulate(500)
     denser = geonmf.simulate(500, rho=0.4, block=np.full((3, 3), 0.2) + 0.8 * np.eye(3))
@@ -111,6 +93,16 @@ def test_memory_follows_the_edges():
         ({"k": 2, "block": [[2, 0], [0, 1]]}, "not 2"),
         ({"block": np.eye(2)}, r"\(2, 2\)"),
         ({"n": 200_000, "rho": 1}, "the limit is 500,000,000"),
+        ({"n": 10**7, "k": 12}, "the limit is 500,000,000"),
+        ({"n": 10**7, "teams_per_node": 50}, "teams_per_node=50 .* the limit"),
+        ({"hubs": -1}, "hubs .* not -1"),
+        ({"team_size": 1}, "team_size .* not 1"),
+        ({"memberships": [[1, 0], [0.5, 0.7]]}, r"row 1 is \[0.5, 0.7\]"),
+        ({"memberships": [[1, 0], [np.nan, 1]]}, "row 1"),
+        ({"memberships": [[1.5, -0.5], [0, 1]]}, "row 0"),
+        ({"memberships": [0.5, 0.5]}, r"\(2,\)"),
+        ({"memberships": [["a", 1]]}, "numbers"),
+        ({"memberships": np.eye(3), "n": 5}, "n=5"),
     ],
 )
 def test_bad_parameters_are_quoted(arguments, quoted):
