@@ -1,11 +1,14 @@
 """The `geonmf` command. Each subcommand is a module with `configure(parser)` and `run(options)`."""
 
 import argparse
+import io
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
+from geonmf.errors import FitWarning
 from geonmf.version import __version__
 
 COMMANDS = {
@@ -17,11 +20,17 @@ COMMANDS = {
 
 
 class Parser(argparse.ArgumentParser):
+    """Reports a mistake in one line."""
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"geonmf: {message} (see {self.prog} --help)\n")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command with these arguments, by default the process's, and return its exit code."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # on Windows a pipe takes no Greek letters
+            stream.reconfigure(errors="namereplace")
     words = list(sys.argv[1:] if arguments is None else arguments)
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words.insert(0, "app")
@@ -37,9 +46,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     options.passed_on = unknown
     try:
-        import_module(f"{__name__}.{options.command}").run(options)
-    except (ValueError, OSError) as error:
-        message = str(error)
+        with warnings.catch_warnings(action="ignore", category=FitWarning):  # a fit's notes say it
+            import_module(f"{__name__}.{options.command}").run(options)
+    except (ValueError, OSError, MemoryError) as error:
+        message = f"Out of memory. {error}" if isinstance(error, MemoryError) else str(error)
         if isinstance(error, OSError) and error.filename:
             message = f"{error.strerror}: {error.filename}"
         print("geonmf:", *message.split(), file=sys.stderr)

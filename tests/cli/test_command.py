@@ -2,15 +2,19 @@
 
 import argparse
 import io
+import sys
+import warnings
 import zipfile
 from urllib.request import ProxyHandler, build_opener
 
 import psutil
+import pytest
 from driving import ROOT, serve
 from hatchling.builders.wheel import WheelBuilder
 from starlette.formparsers import MultiPartParser
 
-from geonmf.cli import app, main
+from geonmf import FitWarning
+from geonmf.cli import COMMANDS, app, main
 from geonmf.ui.components import PLOTLY_URL
 
 
@@ -47,3 +51,42 @@ def test_an_upload_is_never_moved_to_disk():
     with SpooledTemporaryFile(MultiPartParser.spool_max_size) as upload:
         upload.write(bytes(5_000_000))
         assert isinstance(upload._file, io.BytesIO)
+
+
+def cp1252(monkeypatch):
+    """Both streams as Windows sets up a pipe."""
+    stream = io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True)
+    monkeypatch.setattr(sys, "stdout", stream)
+    monkeypatch.setattr(sys, "stderr", stream)
+    return lambda: stream.buffer.getvalue().decode("cp1252")
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_is_printed_in_any_encoding(command, monkeypatch):
+    printed = cp1252(monkeypatch)
+    with pytest.raises(SystemExit, match="0"):
+        main([command, "--help"])
+    assert f"usage: geonmf {command}" in printed()
+
+
+def test_summaries_and_errors_are_printed_in_any_encoding(monkeypatch, tmp_path):
+    printed = cp1252(monkeypatch)
+    monkeypatch.chdir(tmp_path)
+    for words, code in (
+        ("simulate -n 100 -o α.csv", 0),
+        ("fit α.csv -k 3 --method geonmf", 0),
+        ("sweep --vary k=2 --n 100 --repeats 1 --out β.csv", 0),
+        ("fit γ.csv", 1),
+    ):
+        assert main(words.split()) == code
+    assert all(f"LETTER {name}}}.csv" in printed() for name in ("ALPHA", "BETA", "GAMMA"))
+
+
+def test_a_doubtful_fit_adds_no_warning_and_no_memory_no_traceback(monkeypatch, capsys, recwarn):
+    def run(options):
+        warnings.warn("doubtful", FitWarning, stacklevel=1)
+        raise MemoryError("Unable to allocate 9 GiB")
+
+    monkeypatch.setattr(app, "run", run)
+    assert main([]) == 1 and not recwarn
+    assert capsys.readouterr().err == "geonmf: Out of memory. Unable to allocate 9 GiB\n"
