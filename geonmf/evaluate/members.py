@@ -1,20 +1,86 @@
-"""The nodes worth naming in a fit: each community's purest, and those that bridge most."""
+"""The nodes of a fit: which lead a community, which bridge, and why each is where it is."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from geonmf._support.arrays import Floats, Indices
+from geonmf.errors import real_number, whole_number
+from geonmf.graph.graph import Graph
 from geonmf.methods.fit_record import Fit
 from geonmf.methods.simplex import squared_norms
 
+CLEAR_LEAD = 0.1  # of the largest share over the second
+NORMAL_90 = 1.645  # standard deviations to each end of a 90% interval
+SMALL_SHARE = 0.05  # a node's story leaves out communities below this
 
-def purest(fit: Fit, degrees: Floats, count: int) -> list[Indices]:
-    """For each community, up to `count` of its members, purest first.
 
-    Shares that agree to two decimals count as equal, and then the better connected node leads.
+def main_communities(fit: Fit) -> Indices:
+    """Each node's community of largest share, or −1 if no community reaches it."""
+    return np.where(fit.unplaced, -1, fit.memberships.argmax(axis=1))
+
+
+def close_seconds(fit: Fit) -> Indices:
+    """Each node's runner-up community if its main one is no clearer than that, and otherwise −1.
+
+    The main community is clear if it leads by 0.1 and, where the method gives standard deviations,
+    by 1.645 times the sum of the two, so that their 90% intervals would hardly overlap.
     """
-    main = np.where(fit.unplaced, -1, fit.memberships.argmax(axis=1))
-    order = np.lexsort((-degrees, -fit.memberships.max(axis=1).round(2)))
-    return [order[main[order] == a][:count] for a in range(fit.k)]
+    rows, main = np.arange(len(fit.memberships)), fit.memberships.argmax(axis=1)
+    others = np.where(np.arange(fit.k) == main[:, None], -np.inf, fit.memberships)
+    second = others.argmax(axis=1)
+    lead = fit.memberships[rows, main] - others[rows, second]
+    close = lead < CLEAR_LEAD
+    if fit.deviations is not None:
+        close |= lead < NORMAL_90 * (fit.deviations[rows, main] + fit.deviations[rows, second])
+    return np.where(close & ~fit.unplaced, second, -1)
+
+
+def leaders(
+    fit: Fit, degrees: Floats, count: int, prominence: float = 0.6, side: int | None = None
+) -> list[Indices]:
+    """For each community, the members that are both prominent and particular to it.
+
+    Node i holds a part d_i θ_ia of community a's edges, as a term holds a part of a topic. The
+    relevance that pyLDAvis ranks terms by is then λ log d_i + log θ_ia, plus a constant.
+
+    Parameters
+    ----------
+    fit : Fit
+    degrees : array of shape (n,)
+        Such as `graph.degrees`.
+    count : int
+        The most members to give for one community.
+    prominence : float
+        λ, from 0 to 1. At 0 the purest nodes lead, however few their edges.
+    side : 0, 1 or None
+        Of a two-mode fit, to rank that side's nodes alone.
+
+    Returns
+    -------
+    list of K arrays
+        Rows of the nodes whose main community it is, the most relevant first.
+
+    References
+    ----------
+    Sievert and Shirley (2014). LDAvis: a method for visualizing and interpreting topics.
+
+    Examples
+    --------
+    >>> import geonmf, networkx
+    >>> graph = geonmf.as_graph(networkx.karate_club_graph())
+    >>> fit = geonmf.fit(graph, 2)
+    >>> sorted(int(rows[0]) for rows in leaders(fit, graph.degrees, 1))
+    [0, 33]
+    """
+    count = whole_number("count", count, 0)
+    main = main_communities(fit)
+    if side is not None and fit.sides is not None:
+        main[fit.sides != side] = -1
+    relevance = degrees ** real_number("prominence", prominence, 0, 1) * fit.memberships.max(axis=1)
+    order = np.lexsort((-degrees, -relevance))
+    ordered_main = main[order]
+    return [order[ordered_main == a][:count] for a in range(fit.k)]
 
 
 def bridging(fit: Fit, degrees: Floats) -> Floats:
@@ -27,6 +93,50 @@ def bridges(fit: Fit, degrees: Floats, count: int) -> Indices:
     scores = bridging(fit, degrees) * (fit.memberships.max(axis=1) <= 0.9)
     order = np.argsort(-scores, kind="stable")[:count]
     return order[scores[order] > 0]
+
+
+@dataclass(frozen=True, eq=False)
+class Pull:
+    """What draws one node towards one community."""
+
+    community: int
+    share: float  # θ̂_ia
+    low: float | None  # its 90% interval, if the method gives one
+    high: float | None
+    neighbours: Indices  # rows of neighbours whose main community this is, the strongest first
+    edge_share: float  # the share of the node's edge weight that goes to all such neighbours
+
+
+def story(fit: Fit, graph: Graph, row: int, count: int = 5) -> list[Pull]:
+    """One node's shares, largest first, each with up to `count` neighbours that pull it that way.
+
+    A community is left out if it has under a twentieth of both the node and its edges.
+    """
+    row = whole_number("row", row, 0, len(graph.nodes) - 1)
+    edges = graph.adjacency[[row]]
+    theirs, shares = fit.memberships[edges.indices], fit.memberships[row]
+    # Among neighbours that pull about as hard, the best connected are the best known.
+    order = np.lexsort((-graph.degrees[edges.indices], -edges.data * theirs.max(axis=1).round(1)))
+    neighbours, weights = edges.indices[order], edges.data[order] / edges.data.sum()
+    main = np.where(fit.unplaced[neighbours], -1, theirs.argmax(axis=1)[order])
+    low = high = [None] * fit.k
+    if fit.has_intervals:
+        low, high = (ends[0].tolist() for ends in fit.intervals(0.9, [row]))
+    pulls = [
+        Pull(a, shares[a], low[a], high[a], neighbours[main == a][:count], weights[main == a].sum())
+        for a in np.argsort(-shares, kind="stable").tolist()
+    ]
+    return pulls[:1] + [x for x in pulls[1:] if max(x.share, x.edge_share) >= SMALL_SHARE]
+
+
+def purest(fit: Fit, degrees: Floats, count: int) -> list[Indices]:
+    """For each community, up to `count` of its members, purest first.
+
+    Shares that agree to two decimals count as equal, and then the better connected node leads.
+    """
+    main = np.where(fit.unplaced, -1, fit.memberships.argmax(axis=1))
+    order = np.lexsort((-degrees, -fit.memberships.max(axis=1).round(2)))
+    return [order[main[order] == a][:count] for a in range(fit.k)]
 
 
 def find_nodes(fit: Fit, text: str, count: int) -> Indices:

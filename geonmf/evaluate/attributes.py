@@ -1,0 +1,76 @@
+"""What a node attribute holds: quantities, categories, or names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import isfinite
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from geonmf._support.arrays import Floats, Indices
+from geonmf.graph.graph import Graph
+
+FEW_VALUES = 10
+MAX_CODES = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Categories:
+    """An attribute as each node's position in `values`, or −1 where it is missing."""
+
+    values: list[str]
+    codes: Indices
+
+    @property
+    def repeat(self) -> bool:
+        """Whether nodes share values, as they do countries and don't names."""
+        return 2 * len(self.values) <= np.count_nonzero(self.codes >= 0)
+
+
+def as_text(value: Any) -> str:
+    """A value as it is shown: 7.0 is "7", and a missing one is empty."""
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() else str(value) if isfinite(value) else ""
+    return "" if value is None else str(value)
+
+
+def categories(values: Sequence[Any]) -> Categories:
+    """Each distinct value as a category, in the order of first appearance."""
+    positions = {"": -1}
+    codes = [positions.setdefault(text, len(positions) - 1) for text in map(as_text, values)]
+    return Categories(list(positions)[1:], np.array(codes, dtype=int))
+
+
+def quantities(values: Sequence[Any]) -> Floats | None:
+    """The values as numbers, with NaN where one is missing; or None if they are not quantities.
+
+    Whole numbers that repeat are taken for codes of categories, such as departments, if there are
+    at most ten of them, or at most a hundred that count up from 0 or 1 with few gaps.
+    """
+    kinds = set(map(type, values)) - {type(None)}
+    if bool in kinds or not all(issubclass(kind, Real) for kind in kinds):
+        return None
+    numbers = np.array(values, dtype=float)
+    numbers[np.isinf(numbers)] = np.nan
+    known = numbers[~np.isnan(numbers)]
+    distinct = np.unique(known)
+    if len(distinct) < 2:
+        return None
+    counts_up = distinct[0] in (0, 1) and distinct[-1] <= min(MAX_CODES, 1.1 * len(distinct))
+    whole = not (distinct % 1).any() and 2 * len(distinct) <= len(known)
+    return None if whole and (counts_up or len(distinct) <= FEW_VALUES) else numbers
+
+
+def label_column(graph: Graph) -> str | None:
+    """The first attribute that could give display names: text that differs from node to node."""
+    for name, values in graph.attributes.items():
+        if set(map(type, values)) <= {str, type(None)} and not categories(values).repeat:
+            return name
+    return None
+
+
+def display_names(graph: Graph, column: str | None) -> list[str]:
+    """Each node's value in `column`, or its id where there is none."""
+    values = [None] * len(graph.nodes) if column is None else graph.attributes[column]
+    return [as_text(value) or str(node) for node, value in zip(graph.nodes, values, strict=True)]
