@@ -58,7 +58,7 @@ def membership_heatmaps(view: View) -> Chart:
 
 def block_heatmaps(view: View, true_block: Floats | None = None) -> Chart:
     """B̂, beside B if that is known."""
-    panels = {"Estimated B̂": (view.fit.block, list(view.slots))}
+    panels = {"Estimated B̂": (view.fit.block, list(view.community_ids))}
     if true_block is not None:
         panels = {"True B": (true_block, list(range(len(true_block)))), **panels}
     layout: dict[str, Any] = {
@@ -67,10 +67,10 @@ def block_heatmaps(view: View, true_block: Floats | None = None) -> Chart:
         "annotations": [],
     }
     traces = []
-    for place, (title, (block, slots)) in enumerate(panels.items()):
+    for place, (title, (block, community_ids)) in enumerate(panels.items()):
         suffix = ("", "2")[place]
         domain = [0, 1] if len(panels) == 1 else [0.55 * place, 0.55 * place + 0.45]
-        axis = {**community_axis(view, slots), "constrain": "domain", "automargin": True}
+        axis = {**community_axis(view, community_ids), "constrain": "domain", "automargin": True}
         layout[f"xaxis{suffix}"] = {
             **axis,
             "domain": domain,
@@ -143,11 +143,13 @@ def adjacency_heatmap(
     return Chart([trace], layout, f"The adjacency matrix: {title}")
 
 
-def community_axis(view: View, slots: Any) -> dict[str, Any]:
+def community_axis(view: View, community_ids: Any) -> dict[str, Any]:
     return {
-        "tickvals": list(range(len(slots))),
-        "ticktext": [f"{view.label(a, 10)}<span style='color:{colour(a)}'>■</span>" for a in slots],
-        "tickfont": {"size": 13 if len(slots) <= 8 else 10},
+        "tickvals": list(range(len(community_ids))),
+        "ticktext": [
+            f"{view.label(a, 10)}<span style='color:{colour(a)}'>■</span>" for a in community_ids
+        ],
+        "tickfont": {"size": 13 if len(community_ids) <= 8 else 10},
         "showgrid": False,
         "fixedrange": True,
         "automargin": False,

@@ -1,4 +1,4 @@
-"""Where a simplex's corners go on the page, and the empty frame that they make."""
+"""Where a simplex's corners go on the page, and the layout that names them."""
 
 from collections.abc import Sequence
 from itertools import combinations, pairwise
@@ -36,7 +36,7 @@ def project(coordinates: Floats, corners: Floats) -> Floats:
     return points
 
 
-def at(points: Floats, **style: Any) -> Trace:
+def scatter(points: Floats, **style: Any) -> Trace:
     """A trace of markers (or as `style` has it) at points in two or three dimensions."""
     kind = "scatter3d" if points.shape[1] == 3 else "scattergl"
     return {"type": kind, "mode": "markers", **dict(zip("xyz", points.T, strict=False)), **style}
@@ -51,7 +51,7 @@ def segments(starts: Floats, ends: Floats, **style: Any) -> Trace:
     """One trace of separate straight lines."""
     points = np.stack([starts, ends, np.full(starts.shape, np.nan)], axis=1)
     quiet = {"mode": "lines", "hoverinfo": "skip", "showlegend": False}
-    return at(points.reshape(-1, starts.shape[1]), **{**quiet, **style})
+    return scatter(points.reshape(-1, starts.shape[1]), **{**quiet, **style})
 
 
 def outline(corners: Floats) -> Trace:
@@ -65,7 +65,7 @@ def outline(corners: Floats) -> Trace:
     return segments(corners[first], corners[second], **style)
 
 
-def frame(
+def simplex_layout(
     corners: Floats, labels: Sequence[str], colours: Sequence[str], points: Floats
 ) -> dict[str, Any]:
     """A layout that names the corners. It holds still unless many points fall outside it."""
@@ -117,3 +117,6 @@ def box_extremes(low: Floats, high: Floats, corners: Floats) -> Floats:
     room = (high - low)[order]
     added = np.clip(1 - low.sum() - (room.cumsum(axis=1) - room), 0, room)
     return (low + np.take_along_axis(added, np.argsort(order, axis=1), axis=1)) @ corners
+
+
+at, frame = scatter, simplex_layout  # the old names

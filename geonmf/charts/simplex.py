@@ -9,12 +9,12 @@ from geonmf.charts.chart import RULE, Chart, Trace, note, plain
 from geonmf.charts.palette import HIGHLIGHT, UNKNOWN, blend, colour
 from geonmf.charts.projection import (
     as_vectors,
-    at,
     box_extremes,
     corner_positions,
-    frame,
     outline,
     project,
+    scatter,
+    simplex_layout,
 )
 from geonmf.charts.view import View, sampling_remark
 
@@ -26,8 +26,8 @@ FEW_NODES = 400
 def simplex_chart(view: View, pair: tuple[int, int] | None = None) -> Chart:
     """All communities, or a triangle of the fitted communities in `pair` against the rest."""
     fit = view.fit
-    labels = [view.label(slot, 16) for slot in view.slots]
-    colours = [colour(slot) for slot in view.slots]
+    labels = [view.label(community, 16) for community in view.community_ids]
+    colours = [colour(community) for community in view.community_ids]
     corners = anchors = corner_positions(fit.k)
     remark = {1: "", 2: "Height only spreads the points out.", 3: "", 4: "Drag to turn."}.get(
         fit.k, "A lossy view: different mixtures can land on one spot."
@@ -43,16 +43,16 @@ def simplex_chart(view: View, pair: tuple[int, int] | None = None) -> Chart:
     traces = [*node_traces(view, rows, points), outline(corners)]
     traces += _uncertainty(view, anchors, points) + marks(view, rows, points)
     traces += [
-        at(
+        scatter(
             np.full((1, points.shape[1]), np.nan),
             name=plain(name),
-            marker={"color": colour(slot), "size": 10},
+            marker={"color": colour(community), "size": 10},
         )
-        for slot, name in view.legend.items()
+        for community, name in view.legend.items()
     ]
     if len(rows) <= FEW_NODES:  # WebGL pays only for many points
         traces = as_vectors(traces)
-    layout = frame(corners, labels, colours, points[rows])
+    layout = simplex_layout(corners, labels, colours, points[rows])
     remark = " ".join(filter(None, [remark, sampling_remark(len(rows), len(points))]))
     layout["annotations"].append(note(remark.replace(". ", ".<br>") or " "))
     layout["margin"] = {"t": 34, "b": 22 + 14 * remark.count(". ")}
@@ -68,7 +68,7 @@ def node_traces(view: View, rows: Indices, points: Floats) -> list[Trace]:
     is_candidate = np.isin(rows, view.fit.candidates)
     diamond = {"symbol": "diamond", "line": {"color": RULE, "width": 1 if flat else 0}}
     return [
-        at(
+        scatter(
             points[part],
             name=name,
             showlegend=bool(shape),
@@ -105,7 +105,7 @@ def marks(view: View, rows: Indices, points: Floats) -> list[Trace]:
         ),
     ]
     return [
-        at(
+        scatter(
             points[part],
             name=name,
             marker={**marker, "size": marker["size"] * (1 if flat else 0.7)},
@@ -131,5 +131,7 @@ def _uncertainty(view: View, anchors: Floats, points: Floats) -> list[Trace]:
             traces.append({**dict(zip("xyz", region.T, strict=True)), **solid, **style})
         else:
             closed = np.vstack([region, region[:1]])
-            traces.append(at(closed, mode="lines", line={"color": HIGHLIGHT, "width": 3}, **style))
+            traces.append(
+                scatter(closed, mode="lines", line={"color": HIGHLIGHT, "width": 3}, **style)
+            )
     return traces

@@ -23,41 +23,53 @@ def no_rows() -> Indices:
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """A community's slot fixes its colour and label, and is its column in `truth` and `tint`."""
+    """A community's id fixes its colour and name, and is its column in `truth` and `colour_by`."""
 
     fit: Fit
-    slots: Sequence[int] = ()  # of each fitted community; by default 0, 1, 2, …
-    names: Sequence[str] = ()  # by slot; by default "1", "2", "3", …
+    community_ids: Sequence[int] = ()  # of each fitted community; by default 0, 1, 2, …
+    names: Sequence[str] = ()  # by id; by default "1", "2", "3", …
     truth: Floats | None = None
-    tint: Floats | None = None  # what colours the nodes; by default the truth, else the estimate
-    legend: Mapping[int, str] = field(default_factory=dict)  # what the tint's colours stand for
+    colour_by: Floats | None = (
+        None  # what colours the nodes; by default the truth, else the estimate
+    )
+    legend: Mapping[int, str] = field(default_factory=dict)  # names `colour_by`'s columns
     planted: Indices = field(default_factory=no_rows)
     picked: Indices = field(default_factory=no_rows)
 
+    tint: Floats | None = None  # the old name of `colour_by`
+
+    @property
+    def slots(self) -> Sequence[int]:  # the old name
+        return self.community_ids
+
     def __post_init__(self) -> None:
-        object.__setattr__(self, "slots", list(self.slots) or list(range(self.fit.k)))
+        if self.tint is not None:
+            object.__setattr__(self, "colour_by", self.tint)
+        object.__setattr__(
+            self, "community_ids", list(self.community_ids) or list(range(self.fit.k))
+        )
 
     @lazy_property
     def width(self) -> int:
-        return max(max(self.slots) + 1, 0 if self.truth is None else self.truth.shape[1])
+        return max(max(self.community_ids) + 1, 0 if self.truth is None else self.truth.shape[1])
 
-    def name(self, slot: int) -> str:
-        return self.names[slot] if slot < len(self.names) else str(slot + 1)
+    def name(self, community: int) -> str:
+        return self.names[community] if community < len(self.names) else str(community + 1)
 
-    def label(self, slot: int, most: int = 40) -> str:
+    def label(self, community: int, most: int = 40) -> str:
         """The name in at most this many letters, safe to put in a chart."""
-        return plain(shortened(self.name(slot), most))
+        return plain(shortened(self.name(community), most))
 
     @property
     def labels(self) -> list[str]:
         """Of the fitted communities."""
-        return [self.label(slot) for slot in self.slots]
+        return [self.label(community) for community in self.community_ids]
 
     @lazy_property
     def estimate(self) -> Floats:
-        """Θ̂ with each community in its slot's column."""
+        """Θ̂ with each community in the column of its id."""
         placed = np.zeros((len(self.fit.memberships), self.width))
-        placed[:, self.slots] = self.fit.memberships
+        placed[:, self.community_ids] = self.fit.memberships
         return placed
 
     @lazy_property
@@ -67,7 +79,7 @@ class View:
 
     @property
     def mixtures(self) -> Floats:
-        return self.reference if self.tint is None else self.tint
+        return self.reference if self.colour_by is None else self.colour_by
 
     @lazy_property
     def order(self) -> Indices:
@@ -108,13 +120,13 @@ def view_of(run: Run, picked: Indices | None = None) -> View:
 
 def view_against(fit: Fit, sample: Sample) -> View:
     """The view of a fit whose communities are not yet in the truth's order."""
-    order, slots = slots_against(fit.memberships, sample.memberships)
-    return _with_truth(fit.reordered(order), slots, sample, no_rows())
+    order, community_ids = slots_against(fit.memberships, sample.memberships)
+    return _with_truth(fit.reordered(order), community_ids, sample, no_rows())
 
 
-def _with_truth(fit: Fit, slots: Sequence[int], sample: Sample, picked: Indices) -> View:
+def _with_truth(fit: Fit, community_ids: Sequence[int], sample: Sample, picked: Indices) -> View:
     planted = np.arange(sample.pure * len(sample.block))
-    return View(fit, slots, truth=sample.memberships, planted=planted, picked=picked)
+    return View(fit, community_ids, truth=sample.memberships, planted=planted, picked=picked)
 
 
 def node_order(memberships: Floats) -> Indices:

@@ -8,12 +8,12 @@ import streamlit as st
 from geonmf.run import Run
 from geonmf.ui import address
 from geonmf.ui.limits import is_large
-from geonmf.ui.queues import in_turn
+from geonmf.ui.queues import queued
 
 
 def download(label: str, name: str, make: Callable[[], bytes], large: bool = False) -> None:
     def made() -> bytes:
-        with in_turn(large, "downloads"):
+        with queued(large, "downloads"):
             return make()
 
     st.download_button(label, made, name, on_click="ignore", width="stretch")

@@ -25,8 +25,8 @@ from geonmf.ui.controls import bound
 from geonmf.ui.memory import known, remembered
 from geonmf.ui.picking import Picking
 from geonmf.ui.runs import graph_settings, run_for
-from geonmf.ui.shell import afterwards, let_through
-from geonmf.ui.text import escaped, figure, warn
+from geonmf.ui.shell import afterwards, send_now
+from geonmf.ui.text import error_text, escaped, warn
 from geonmf.ui.workers import floor_for
 
 PICKING = Picking("simulation")
@@ -46,13 +46,13 @@ def verdict_panel(run: Run, name: str = "main") -> None:
     row = st.container(horizontal=True, gap="medium")
     row.metric(
         "Recovery error",
-        figure(error),
+        error_text(error),
         help="‖Θ̂ − Θ‖ / ‖Θ‖, with the communities in their best order. 0 is perfect.",
         width="content",
     )
     row.metric(
         "Guessing",
-        figure(guessing_error(run.sample.memberships)),
+        error_text(guessing_error(run.sample.memberships)),
         help="The error of giving every node the average membership.",
         width="content",
     )
@@ -62,7 +62,7 @@ def verdict_panel(run: Run, name: str = "main") -> None:
     split_place = words.empty()
 
     def show_floor(floor: float | None) -> None:
-        value = figure(floor) if floor is not None and isfinite(floor) else "…"
+        value = error_text(floor) if floor is not None and isfinite(floor) else "…"
         floor_place.metric("Bayes floor", value, help=FLOOR_HELP, width=100)
         split_place.caption("Finding the floor…" if floor is None else _split(run, error, floor))
 
@@ -81,7 +81,7 @@ def _split(run: Run, error: float, floor: float) -> str:
     error, floor = round(error, 3), round(floor, 3)  # so that the parts shown add up
     if floor >= error:
         return f"{given}All of the error is the data's: no method does better on average."
-    parts = f"{figure(floor)} is the data's and {figure(error - floor)} the method's"
+    parts = f"{error_text(floor)} is the data's and {error_text(error - floor)} the method's"
     return f"{given}Of the error, {parts}."
 
 
@@ -94,7 +94,10 @@ def pair_picker(name: str, view: View) -> None:
     """Above K = 4, offers the simplex as a triangle of any two communities against the rest."""
     if not (pairs := _pairs(view)):
         return
-    names, chosen = [view.name(slot) for slot in view.slots], address.page_values().get("pair", "")
+    names, chosen = (
+        [view.name(community) for community in view.community_ids],
+        address.page_values().get("pair", ""),
+    )
     labels = {"": "The simplex: all communities, on a polygon"} | {
         code: f"The simplex: {names[a]} and {names[b]} against the rest"
         for code, (a, b) in pairs.items()
@@ -143,7 +146,7 @@ def recovery_panels(settings: Settings, name: str = "main") -> Run:
         ]
         with panel:
             chart_row(cards, 600 if view.fit.k <= 4 else 560, PICKING.pick)
-            let_through()
+            send_now()
             pair_picker(name, view)
     with verdict:
         verdict_panel(run, name)
@@ -175,7 +178,7 @@ def detail_panels(run: Run) -> None:
     if run.fit is None or run.scores is None:
         return
     errors = (
-        f"Error of B̂: {figure(run.scores.block_error)}. ρ̂ = {run.fit.rho:.3g} against "
+        f"Error of B̂: {error_text(run.scores.block_error)}. ρ̂ = {run.fit.rho:.3g} against "
         f"ρ = {sample.rho:.3g}, an error of {run.scores.rho_error:.1%}."
     )
     cards = [

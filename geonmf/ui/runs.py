@@ -9,7 +9,7 @@ from geonmf.run import Run, draw, run
 from geonmf.settings import DEFAULTS, Settings
 from geonmf.ui.limits import check_size, is_large
 from geonmf.ui.memory import remembered
-from geonmf.ui.queues import in_turn
+from geonmf.ui.queues import queued
 
 
 def graph_settings(settings: Settings) -> Settings:
@@ -40,11 +40,11 @@ def run_for(settings: Settings, name: str = "main") -> Run:
 # Large graphs are kept for all visitors together, so that their memory has a bound.
 @st.cache_resource(max_entries=2, ttl=300, show_spinner=False)
 def _large_sample(settings: Settings) -> Sample:
-    with in_turn():
+    with queued():
         return draw(settings)
 
 
 @st.cache_resource(max_entries=3, ttl=300, show_spinner=False)
 def _large_run(settings: Settings, _sample: Sample) -> Run:
-    with in_turn():
+    with queued():
         return run(settings, _sample)

@@ -29,7 +29,7 @@ def show(page: Any) -> None:
         if waiting:
             time.sleep(PAUSE_SECONDS)
         for work in waiting:
-            give_way()
+            stop_if_superseded()
             work()
     finally:
         waiting.clear()  # the work may hold a large graph, which the session must not keep
@@ -40,12 +40,15 @@ def afterwards(work: Callable[[], object]) -> None:
     st.session_state["afterwards"].append(work)
 
 
-def let_through() -> None:
+def send_now() -> None:
     """Leave the GIL to the server for a moment, so that what is queued is sent at once."""
     time.sleep(0.015)
 
 
-def give_way() -> None:
+def stop_if_superseded() -> None:
     """End this run here if a newer one has begun: Streamlit checks at each use of the state."""
     if get_script_run_ctx(suppress_warning=True):  # a download is made outside any run
         st.session_state.get("afterwards")
+
+
+give_way = stop_if_superseded  # the old name

@@ -22,6 +22,9 @@ def warn(message: object) -> None:
     st.warning(escaped(message))
 
 
-def figure(value: float) -> str:
+def error_text(value: float) -> str:
     """An error to three decimals, or as a power of ten when that would hide it."""
     return f"{value:.3f}" if value >= 0.0005 or value == 0 else f"{value:.0e}"
+
+
+figure = error_text  # the old name
