@@ -76,5 +76,6 @@ def run_method(
         notes.append(
             f"Nodes given the average membership, as no community reaches them: {unplaced:,}."
         )
-    result = replace(result, method=name, nodes=network.nodes, sides=sides, notes=tuple(notes))
+    once = tuple(dict.fromkeys(notes))  # a user's function may have called `fit` itself
+    result = replace(result, method=name, nodes=network.nodes, sides=sides, notes=once)
     return result.reordered(np.argsort(-result.memberships.sum(axis=0), kind="stable"))

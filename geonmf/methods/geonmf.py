@@ -1,26 +1,29 @@
-"""GeoNMF on the whole graph, a step to a function.
+"""GeoNMF on the whole graph, in the paper's order.
 
-Mao, Sarkar and Chakrabarti, "On Mixed Memberships and Symmetric Nonnegative Matrix
-Factorizations", ICML 2017. This is the form that its authors run; `geonmf_split` is the one that
-they prove things about.
+1. `embed_graph`: X = D^(−1/2) V E^(1/2), in which the pure nodes have the longest rows.
+2. `select_candidates`: the rows F that are within a factor 1 − ε₀ of the longest.
+3. `find_corners`: cluster F, and take one pure node from each cluster. `search_slack` chooses ε₀.
+4. `recover`: change to the basis of the pure nodes, which gives Θ̂.
+
+This is the form that the authors run. `geonmf_split` is the one that they prove things about.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg.blas import dnrm2
 
 from geonmf._support.arrays import Floats, Indices
-from geonmf.errors import FitError
+from geonmf.errors import FitError, real_number
 from geonmf.graph.noise_free import Network, NoiseFree
+from geonmf.methods.clustering import evenly_spaced, k_means, nearest
 from geonmf.methods.fit_record import Fit
+from geonmf.methods.rates import block_and_rho
 from geonmf.methods.reach import reached_nodes
 from geonmf.methods.simplex import (
     condition_number,
     in_basis,
-    k_means_centres,
-    nearest,
     onto_simplex,
     split_rates,
     squared_norms,
@@ -28,57 +31,291 @@ from geonmf.methods.simplex import (
 )
 from geonmf.methods.spectral import leading_eigenpairs
 
-WELL_CONDITIONED = 1.5  # the search for corners stops here
-USABLE = 3.0  # past this, the best corners that it found are reported as doubtful
-# Two hedges against noise, at their largest. Both shrink with the noise, as the theory has it.
-FIRST_SLACK = 1 - 0.75**0.5  # the authors' start: squared lengths within a quarter of the largest
-OUTERMOST = 0.25  # the share of a group that locates its corner
+# Two allowances for noise, at their largest. Both shrink with the noise, as in the theory.
+FIRST_SLACK = 1 - 0.75**0.5  # the authors' first ε₀: squared lengths within 1/4 of the largest
+OUTERMOST_SHARE = 0.25  # of a cluster, from which its pure node is taken
+
 SLACK_STEP = 0.04
-PATIENCE = 4  # steps without a gain, after which usable corners are kept
-ROWS_PER_CENTRE = 200  # enough to place a centre of k-means
+GOOD_CONDITION = 1.5  # of X_p: the search for ε₀ stops here
+MAX_CONDITION = 3.0  # past this, the fit is doubtful
+PATIENCE = 4  # steps of ε₀ with no gain, after which the search stops below MAX_CONDITION
+
+
+def estimate(
+    network: Network, k: int, random: np.random.Generator, *, slack: float | None = None
+) -> Fit:
+    """Fit GeoNMF, and then B̂ and ρ̂ by least squares given Θ̂.
+
+    The paper's own estimate of ρ, which `recover` gives, runs high, because it is read from rows
+    that were chosen for their length.
+
+    Parameters
+    ----------
+    network : Graph or NoiseFree
+    k : int
+        The number of communities.
+    random : numpy.random.Generator
+        Starts the eigensolver.
+    slack : float from 0 to 1, optional
+        ε₀. By default, `search_slack` chooses it.
+
+    Returns
+    -------
+    Fit
+
+    References
+    ----------
+    Mao, Sarkar and Chakrabarti, "On Mixed Memberships and Symmetric Nonnegative Matrix
+    Factorizations", ICML 2017.
+
+    Examples
+    --------
+    >>> import geonmf
+    >>> sample = geonmf.simulate(n=300)
+    >>> exact = geonmf.fit(sample.noise_free(), 3, "geonmf")
+    >>> geonmf.score(exact, sample).error < 1e-9
+    True
+    """
+    embedded = embed_graph(network, k, random)
+    fit = recover(embedded, search_slack(embedded, find_corners, slack))
+    block, rho = block_and_rho(network, fit.memberships)
+    return replace(fit, block=block, rho=rho)
 
 
 @dataclass(frozen=True, eq=False)
 class Embedding:
-    """The outcome of step 1, for the nodes at `rows`."""
+    """The result of step 1.
+
+    Attributes
+    ----------
+    rows : (m,) array of int
+        The nodes that were embedded: all of them, or one half in `geonmf_split`.
+    eigenvalues : (K,) array
+        E, largest first.
+    embedding : (m, K) array
+        X.
+    degrees : (m,) array
+        D, and zero for a node that the eigenvectors do not reach.
+    noise : float
+        The relative error to expect in a row of X.
+    """
 
     rows: Indices
-    eigenvalues: Floats  # E
-    embedding: Floats  # X
-    degrees: Floats  # D, and zero for a node that the eigenvectors do not reach
-    noise: float  # the relative error to expect in a row of X
-
-
-@dataclass(frozen=True, eq=False)
-class Corners:
-    """The outcome of steps 2 and 3 at one slack. Indices are rows of the embedding."""
-
-    slack: float  # ε₀
-    candidates: Indices  # F
-    groups: Indices  # each candidate's cluster
-    pure_nodes: Indices  # one candidate a cluster
-    condition: float  # of X_p; infinite unless there are exactly K independent corners
-
-
-def estimate(network: Network, k: int, random: np.random.Generator) -> Fit:
-    embedded = embed_graph(network, k, random)
-    return read_off(embedded, widen(embedded, find_corners))
+    eigenvalues: Floats
+    embedding: Floats
+    degrees: Floats
+    noise: float
 
 
 def embed_graph(network: Network, k: int, random: np.random.Generator) -> Embedding:
+    """Step 1. X = D^(−1/2) V E^(1/2), from the K largest eigenvalues E of A and their vectors V.
+
+    Parameters
+    ----------
+    network, k, random
+        As for `estimate`.
+
+    Returns
+    -------
+    Embedding
+
+    Examples
+    --------
+    The planted pure nodes, which come first, have the longest rows (Lemma 4.1):
+
+    >>> import numpy as np, geonmf
+    >>> exact = geonmf.simulate(n=300, alpha=1).noise_free()
+    >>> embedded = embed_graph(exact, 3, np.random.default_rng(0))
+    >>> int(np.linalg.norm(embedded.embedding, axis=1).argmax()) in (0, 1, 2)
+    True
+    """
     values, vectors = leading_eigenpairs(network, k, random)
     degrees = np.where(reached_nodes(network, vectors), network.degrees, 0)
-    embedding = embed(vectors * np.sqrt(values), degrees)
+    embedding = degree_normalized(vectors * np.sqrt(values), degrees)
     return Embedding(
         np.arange(len(degrees)), values, embedding, degrees, row_noise(network, values)
     )
 
 
-def read_off(embedded: Embedding, corners: Corners) -> Fit:
-    """The estimate that these corners give."""
-    weights, strengths = change_basis(embedded, corners.pure_nodes)
+def degree_normalized(rows: Floats, degrees: Floats) -> Floats:
+    """D^(−1/2) times the rows, which gives pure nodes one length whatever their community's β."""
+    return rows / np.sqrt(np.where(degrees > 0, degrees, np.inf))[:, None]
+
+
+def row_noise(network: Network, values: Floats) -> float:
+    """The relative error to expect in a row of X: noise √(Σ_j A_ij²) against signal λ_K."""
+    if isinstance(network, NoiseFree):
+        return 0.0
+    return float(dnrm2(network.adjacency.data) / values[-1] / len(network.nodes) ** 0.5)
+
+
+def select_candidates(embedding: Floats, slack: float) -> Indices:
+    """Step 2. F = {i : ‖X_i‖ ≥ (1 − ε₀) max_j ‖X_j‖}, which holds only nearly pure nodes.
+
+    Parameters
+    ----------
+    embedding : (n, K) array
+        X.
+    slack : float
+        ε₀.
+
+    Returns
+    -------
+    array of int
+        F, as rising rows of X.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> select_candidates(np.array([[1, 0], [0.5, 0.5], [0, 0.95]]), 0.1).tolist()
+    [0, 2]
+    """
+    lengths = squared_norms(embedding)
+    return np.flatnonzero(lengths >= (1 - slack) ** 2 * lengths.max())
+
+
+@dataclass(frozen=True, eq=False)
+class Corners:
+    """The result of steps 2 and 3 at one ε₀. Nodes are given as rows of the embedding.
+
+    Attributes
+    ----------
+    slack : float
+        ε₀.
+    candidates : array of int
+        F.
+    clusters : array of int
+        Each candidate's cluster.
+    pure_nodes : array of int
+        One candidate from each cluster. Their rows are X_p.
+    condition : float
+        The condition number of X_p, which is infinite unless it has K independent rows.
+    """
+
+    slack: float
+    candidates: Indices
+    clusters: Indices
+    pure_nodes: Indices
+    condition: float
+
+
+def find_corners(embedded: Embedding, slack: float) -> Corners:
+    """Step 3. Cluster the candidates by k-means, and take one pure node from each cluster.
+
+    Parameters
+    ----------
+    embedded : Embedding
+    slack : float
+        ε₀.
+
+    Returns
+    -------
+    Corners
+
+    Examples
+    --------
+    >>> import numpy as np, geonmf
+    >>> exact = geonmf.simulate(n=300, alpha=1).noise_free()
+    >>> corners = find_corners(embed_graph(exact, 3, np.random.default_rng(0)), 0.1)
+    >>> sorted(corners.pure_nodes.tolist())
+    [0, 1, 2]
+    """
+    k = len(embedded.eigenvalues)
+    candidates = select_candidates(embedded.embedding, slack)
+    rows = embedded.embedding[candidates]
+    centres, _ = k_means(evenly_spaced(rows, k), rows[successive_projection(rows, k)])
+    return choose_pure_nodes(embedded, slack, candidates, nearest(rows, centres))
+
+
+def choose_pure_nodes(
+    embedded: Embedding, slack: float, candidates: Indices, clusters: Indices
+) -> Corners:
+    """From each cluster, the node nearest to the mean of its outermost nodes by d_i‖X_i‖².
+
+    The single outermost node is there by chance, so the share that is averaged is of the order of
+    the noise. Without noise it is one node, the longest, which is exactly pure.
+    """
+    embedding, degrees, noise = embedded.embedding, embedded.degrees, embedded.noise
+    rows = embedding[candidates]
+    lengths = squared_norms(rows) * (degrees[candidates] if noise else 1)
+    chosen = []
+    for cluster in np.flatnonzero(np.bincount(clusters)):
+        members = np.flatnonzero(clusters == cluster)
+        count = 1 + 2 * int(min(OUTERMOST_SHARE / 2, noise) * len(members))  # odd: 2 would tie
+        outermost = members[np.argpartition(-lengths[members], count - 1)[:count]]
+        points = rows[outermost] * np.sqrt(degrees[candidates[outermost]])[:, None]
+        chosen.append(outermost[squared_norms(points - points.mean(axis=0)).argmin()])
+    pure_nodes = candidates[chosen]
+    complete = len(pure_nodes) == embedding.shape[1]
+    condition = condition_number(embedding[pure_nodes]) if complete else np.inf
+    return Corners(slack, candidates, clusters, pure_nodes, condition)
+
+
+def search_slack(
+    embedded: Embedding,
+    corners_at: Callable[[Embedding, float], Corners],
+    fixed: float | None = None,
+) -> Corners:
+    """Raise ε₀ from the order of the noise until X_p is well conditioned, or else take the best.
+
+    Parameters
+    ----------
+    embedded : Embedding
+    corners_at : function
+        Steps 2 and 3 at a given ε₀, such as `find_corners`.
+    fixed : float, optional
+        The only ε₀ to try.
+
+    Returns
+    -------
+    Corners
+        With K independent pure nodes. If no ε₀ gives those, FitError is raised.
+
+    Examples
+    --------
+    >>> import numpy as np, geonmf
+    >>> embedded = embed_graph(geonmf.simulate(n=600).as_graph(), 3, np.random.default_rng(0))
+    >>> search_slack(embedded, find_corners).condition < 1.5
+    True
+    """
+    slacks = np.arange(min(embedded.noise, FIRST_SLACK), 1, SLACK_STEP).tolist()
+    attempts, k = [], len(embedded.eigenvalues)
+    for slack in slacks if fixed is None else [real_number("slack", fixed, 0, 1)]:
+        attempts.append(corners_at(embedded, slack))
+        best = min(attempts, key=lambda corners: corners.condition)
+        stalled = best.condition <= MAX_CONDITION and best not in attempts[-PATIENCE:]
+        if best.condition <= GOOD_CONDITION or stalled:
+            break
+    if best.condition == np.inf:
+        tried = "any ε₀" if fixed is None else f"ε₀ = {fixed:g}"
+        raise FitError(f"Cannot find {k} corners: the candidates form no {k} clusters at {tried}.")
+    return best
+
+
+def recover(embedded: Embedding, corners: Corners) -> Fit:
+    """Step 4. Θ̂ from `change_basis`, clipped at zero and with rows scaled to sum to 1.
+
+    Parameters
+    ----------
+    embedded : Embedding
+    corners : Corners
+
+    Returns
+    -------
+    Fit
+        With the paper's estimates of ρ and of a diagonal B.
+
+    Examples
+    --------
+    >>> import numpy as np, geonmf
+    >>> exact = geonmf.simulate(n=300, rho=0.4).noise_free()
+    >>> embedded = embed_graph(exact, 3, np.random.default_rng(0))
+    >>> round(recover(embedded, search_slack(embedded, find_corners)).rho, 6)
+    0.4
+    """
+    weights, rates = change_basis(embedded, corners.pure_nodes)
     memberships, coordinates, unplaced = onto_simplex(weights, embedded.degrees > 0)
-    block, rho = split_rates(np.diag(strengths))
+    block, rho = split_rates(np.diag(rates))
     return Fit(
         memberships=memberships,
         coordinates=coordinates,
@@ -89,92 +326,31 @@ def read_off(embedded: Embedding, corners: Corners) -> Fit:
         embedding=embedded.embedding,
         eigenvalues=embedded.eigenvalues,
         unplaced=unplaced,
-        corners_found=corners.condition <= USABLE,
-        notes=doubts(corners.condition, len(strengths)),
+        corners_found=corners.condition <= MAX_CONDITION,
+        notes=condition_notes(corners.condition, len(rates)),
     )
 
 
-def embed(rows: Floats, degrees: Floats) -> Floats:
-    """Step 1. X = D^(−1/2) V E^(1/2): pure nodes get one length, whatever their community's β."""
-    return rows / np.sqrt(np.where(degrees > 0, degrees, np.inf))[:, None]
-
-
-def undivided(embedded: Embedding) -> Floats:
-    """D^(1/2) X: the rows before they were divided by √degree, which are linear in θ."""
-    return embedded.embedding * np.sqrt(embedded.degrees)[:, None]
-
-
-def select_candidates(embedding: Floats, slack: float) -> Indices:
-    """Step 2. F = {i : ‖X_i‖ ≥ (1 − ε₀) max ‖X_j‖}, since pure nodes are longest (Lemma 4.1)."""
-    lengths = squared_norms(embedding)
-    return np.flatnonzero(lengths >= (1 - slack) ** 2 * lengths.max())
-
-
-def find_corners(embedded: Embedding, slack: float) -> Corners:
-    """Step 3. Group the candidates by k-means, and take one node from each group."""
-    k = len(embedded.eigenvalues)
-    candidates = select_candidates(embedded.embedding, slack)
-    rows = embedded.embedding[candidates]
-    few = rows[:: 1 + len(rows) // (ROWS_PER_CENTRE * k)]
-    groups = nearest(rows, k_means_centres(few, rows[successive_projection(rows, k)], rounds=8))
-    return choose_pure_nodes(embedded, slack, candidates, groups)
-
-
-def choose_pure_nodes(
-    embedded: Embedding, slack: float, candidates: Indices, groups: Indices
-) -> Corners:
-    """From each group, the node most typical of its outermost by d_i‖X_i‖².
-
-    The very outermost is there by luck, so the share taken is of the order of the noise. Without
-    noise it is one node, the longest, which is exactly pure.
-    """
-    embedding, degrees, noise = embedded.embedding, embedded.degrees, embedded.noise
-    rows = embedding[candidates]
-    reach = squared_norms(rows) * (degrees[candidates] if noise else 1)
-    chosen = []
-    for group in np.flatnonzero(np.bincount(groups)):
-        members = np.flatnonzero(groups == group)
-        count = 1 + 2 * int(min(OUTERMOST / 2, noise) * len(members))  # never 2, which would tie
-        outermost = members[np.argpartition(-reach[members], count - 1)[:count]]
-        points = rows[outermost] * np.sqrt(degrees[candidates[outermost]])[:, None]
-        chosen.append(outermost[squared_norms(points - points.mean(axis=0)).argmin()])
-    pure_nodes = candidates[chosen]
-    complete = len(pure_nodes) == embedding.shape[1]
-    condition = condition_number(embedding[pure_nodes]) if complete else np.inf
-    return Corners(slack, candidates, groups, pure_nodes, condition)
-
-
 def change_basis(embedded: Embedding, pure_nodes: Indices) -> tuple[Floats, Floats]:
-    """Step 4. Θ̂ = D^(1/2) X X_p⁻¹ D_p^(−1/2) before clipping, and ρ̂β̂_a = d_p‖X_p‖²."""
-    rows = undivided(embedded)
+    """Θ̂ = D^(1/2) X X_p⁻¹ D_p^(−1/2) before clipping, and each community's ρ̂β̂_a = d_p‖X_p‖²."""
+    rows = degree_scaled(embedded)
     return in_basis(rows, rows[pure_nodes]), squared_norms(rows[pure_nodes])
 
 
-def row_noise(network: Network, values: Floats) -> float:
-    """The relative error to expect in a row of X: noise √(Σ_j A_ij²) against signal λ_K."""
-    if isinstance(network, NoiseFree):
-        return 0.0
-    return float(dnrm2(network.adjacency.data) / values[-1] / len(network.nodes) ** 0.5)
+def degree_scaled(embedded: Embedding) -> Floats:
+    """D^(1/2) X = V E^(1/2), whose rows are linear in θ."""
+    return embedded.embedding * np.sqrt(embedded.degrees)[:, None]
 
 
-def widen(embedded: Embedding, corners_at: Callable[[Embedding, float], Corners]) -> Corners:
-    """Raise ε₀ from the order of the noise until X_p is well conditioned, or else take the best."""
-    attempts, k = [], len(embedded.eigenvalues)
-    for slack in np.arange(min(embedded.noise, FIRST_SLACK), 1, SLACK_STEP):
-        attempts.append(corners_at(embedded, float(slack)))
-        best = min(attempts, key=lambda corners: corners.condition)
-        settled = best.condition <= USABLE and best not in attempts[-PATIENCE:]
-        if best.condition <= WELL_CONDITIONED or settled:
-            break
-    if best.condition == np.inf:
-        raise FitError(f"Cannot find {k} corners: the longest rows never form {k} groups.")
-    return best
-
-
-def doubts(condition: float, k: int) -> tuple[str, ...]:
-    if condition <= USABLE:
+def condition_notes(condition: float, k: int) -> tuple[str, ...]:
+    """Why a fit is doubtful, if its X_p has this condition number."""
+    if condition <= MAX_CONDITION:
         return ()
     return (
         f"GeoNMF could not find {k} well-separated corners. The best that it found, used here, "
         f"have condition number {condition:.3g}; true corners have about 1.",
     )
+
+
+widen, read_off, undivided, USABLE = search_slack, recover, degree_scaled, MAX_CONDITION
+Corners.groups = property(lambda corners: corners.clusters)  # type: ignore[attr-defined]

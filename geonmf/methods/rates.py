@@ -4,6 +4,21 @@ import numpy as np
 
 from geonmf._support.arrays import Floats
 from geonmf.graph.noise_free import Network, NoiseFree
+from geonmf.methods.simplex import split_rates
+
+
+def block_and_rho(
+    network: Network, memberships: Floats, degree_factors: Floats | None = None
+) -> tuple[Floats, float]:
+    """B̂ and ρ̂ from `least_squares_rates`, with negative rates raised to zero.
+
+    Least squares predicts as many edges as the graph has. Raising a rate adds some, so ρ̂ is
+    lowered until the count is right again.
+    """
+    rates = least_squares_rates(network, memberships, degree_factors)
+    block, _ = split_rates(rates)
+    sizes = memberships.sum(axis=0) if degree_factors is None else degree_factors @ memberships
+    return block, float(sizes @ rates @ sizes / (sizes @ block @ sizes))
 
 
 def least_squares_rates(

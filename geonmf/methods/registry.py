@@ -61,7 +61,7 @@ class Method:
             raise InputError(f"{self.label} has no option {unknown[0]!r}. {offered}")
 
 
-_NMF = ("assortative", "diagonal")
+_NMF = ("no hubs", "assortative", "diagonal")
 _GEONMF = (*_NMF, "balanced")
 METHODS = {
     "geonmf": Method("geonmf", "GeoNMF", "the longest embedded rows are the corners", _GEONMF),
@@ -69,7 +69,9 @@ METHODS = {
     "refined": Method(
         "refined", "Refined", "geometry for the start, then the likelihood", two_mode=True
     ),
-    "spacl": Method("spacl", "SPACL", "prune outlying rows, then successive projection"),
+    "spacl": Method(
+        "spacl", "SPACL", "prune outlying rows, then successive projection", ("no hubs",)
+    ),
     "mixed-score": Method("mixed_score", "Mixed-SCORE", "eigenvector ratios, which cancel degrees"),
     "symnmf": Method("symnmf", "SymNMF", "minimise ‖A − WWᵀ‖ over nonnegative W", _NMF),
 }

@@ -10,12 +10,11 @@ from scipy.spatial import KDTree
 from geonmf._support.arrays import Floats, Indices
 from geonmf.graph.noise_free import Network, NoiseFree
 from geonmf.methods.fit_record import Fit
-from geonmf.methods.rates import least_squares_rates
+from geonmf.methods.rates import block_and_rho
 from geonmf.methods.reach import reached_nodes
 from geonmf.methods.simplex import (
     in_basis,
     onto_simplex,
-    split_rates,
     squared_norms,
     successive_projection,
 )
@@ -37,7 +36,7 @@ def estimate(network: Network, k: int, random: np.random.Generator) -> Fit:
     pure_nodes = candidates[successive_projection(vectors[candidates], k)]
     weights = in_basis(vectors, vectors[pure_nodes])
     memberships, coordinates, unplaced = onto_simplex(weights, reached)
-    block, rho = split_rates(least_squares_rates(network, memberships * ~unplaced[:, None]))
+    block, rho = block_and_rho(network, memberships * ~unplaced[:, None])
     return Fit(
         memberships=memberships,
         coordinates=coordinates,

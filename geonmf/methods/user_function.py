@@ -11,8 +11,8 @@ from geonmf._support.arrays import Floats
 from geonmf.errors import FitError
 from geonmf.graph.noise_free import Network, NoiseFree
 from geonmf.methods.fit_record import Fit
-from geonmf.methods.rates import least_squares_rates
-from geonmf.methods.simplex import onto_simplex, split_rates
+from geonmf.methods.rates import block_and_rho
+from geonmf.methods.simplex import onto_simplex
 
 MAX_NOISE_FREE_NODES = 4000  # P is written out in full for the function: 200 MB here
 
@@ -28,22 +28,25 @@ def estimate_with(
     """Call the function on a copy of A, and make its rows memberships.
 
     Rows are clipped at zero and scaled to sum to 1, and B̂ and ρ̂ are the least-squares fit given
-    them. A function with a parameter `seed` gets a whole number drawn from `random`. Whatever goes
-    wrong in the function, or with what it returns, is a FitError.
+    them; a `Fit` is taken as it is. A parameter `seed` that the caller has not fixed gets a whole
+    number drawn from `random`. Whatever goes wrong in the function or its result is a FitError.
     """
     adjacency = _own_copy(network, name)
     try:
-        seeded = "seed" in signature(function).parameters
-        seed = {"seed": int(random.integers(2**31))} if seeded else {}
-        returned = function(adjacency, k, **seed, **options)
+        if "seed" in signature(function).parameters.keys() - getattr(function, "keywords", ()):
+            options = {"seed": int(random.integers(2**31)), **options}
+        returned = function(adjacency, k, **options)
     except (Exception, SystemExit) as error:
         reason = str(error)[:300].rstrip(".")
         raise FitError(f"{name} raised {type(error).__name__}: {reason}.") from error
-    weights = _checked_weights(returned, (len(network.nodes), k), name)
+    array = returned.memberships if isinstance(returned, Fit) else returned
+    weights = _checked_weights(array, (len(network.nodes), k), name)
+    if isinstance(returned, Fit):
+        return returned
     memberships, coordinates, unplaced = onto_simplex(
         weights / weights.max(), np.ones(len(weights), bool)
     )
-    block, rho = split_rates(least_squares_rates(network, memberships))
+    block, rho = block_and_rho(network, memberships)
     pure_nodes = memberships.argmax(axis=0)
     return Fit(
         memberships=memberships,

@@ -78,6 +78,13 @@ def test_a_function_with_a_seed_gets_one_that_follows_the_fit():
 
     first, again, other = (run_method(SAMPLE, 3, guess, seed).memberships for seed in (1, 1, 2))
     assert np.array_equal(first, again) and not np.array_equal(first, other)
+    fixed = [run_method(SAMPLE, 3, partial(guess, seed=5), seed).memberships for seed in (1, 2)]
+    assert np.array_equal(*fixed)
+
+
+def test_a_function_may_return_a_fit():
+    wrapped = geonmf.fit(SAMPLE, 3, partial(geonmf.fit, method="geonmf", slack=0.3, seed=0))
+    assert np.array_equal(wrapped.candidates, geonmf.fit(SAMPLE, 3, "geonmf", slack=0.3).candidates)
 
 
 def test_a_function_gets_noise_free_input_as_a_matrix():

@@ -41,6 +41,27 @@ def test_the_split_form_is_exact_when_each_half_has_pure_nodes(seed):
     assert max(scores.error, scores.block_error, scores.rho_error) < 1e-9
 
 
+def test_rho_is_fitted_by_least_squares_and_the_split_form_keeps_the_papers():
+    for rho, tolerance in ((0.3, 0.02), (0.07, 0.11)):
+        samples = [geonmf.simulate(rho=rho, seed=seed) for seed in range(4)]
+        mean = np.mean([geonmf.fit(sample, 3, "geonmf").rho for sample in samples])
+        assert mean == pytest.approx(rho, rel=tolerance)
+    sample = geonmf.simulate(block=0.2 + 0.8 * np.eye(3))
+    assert geonmf.score(geonmf.fit(sample, 3, "geonmf"), sample).block_error < 0.1
+    assert np.count_nonzero(geonmf.fit(sample, 3, "geonmf-split").block) == 3
+
+
+@both_forms
+def test_a_fixed_slack_is_used(method):
+    sample = geonmf.simulate(600, rho=0.6)
+    few, many = (geonmf.fit(sample, 3, method, slack=slack) for slack in (0.2, 0.4))
+    assert set(few.candidates) < set(many.candidates)
+    with pytest.raises(geonmf.FitError, match="at ε₀ = 0"):
+        geonmf.fit(sample, 3, method, slack=0)
+    with pytest.raises(geonmf.InputError, match="slack must be"):
+        geonmf.fit(sample, 3, method, slack=2)
+
+
 @pytest.mark.parametrize(("method", "bound"), [("geonmf", 0.09), ("geonmf-split", 0.135)])
 def test_the_textbook_case(method, bound):
     sample = geonmf.simulate()
@@ -48,7 +69,6 @@ def test_the_textbook_case(method, bound):
     scores = geonmf.score(fit, sample)
     assert scores.error < bound and scores.purity > 0.9
     assert scores.block_error < 0.15
-    assert 0.3 < fit.rho < 0.45  # high, since the pure nodes are chosen for their length
     assert set(fit.pure_nodes) <= set(fit.candidates) and fit.corners_found
     assert fit.embedding.shape == (2000, 3)
     assert np.allclose(fit.coordinates[fit.pure_nodes], np.eye(3))
@@ -141,8 +161,8 @@ def test_a_graph_with_no_answer_says_why(graph, k, message):
 
 def test_doubtful_corners_are_reported():
     sample = geonmf.simulate(block=np.diag([0.1, 0.55, 1]), rho=0.5)
-    fit = geonmf.fit(sample, 3, "geonmf-split")
-    assert not fit.corners_found and "could not find 3 well-separated corners" in fit.notes[0]
+    with pytest.warns(geonmf.FitWarning, match="could not find 3 well-separated corners"):
+        assert not geonmf.fit(sample, 3, "geonmf-split").corners_found
 
 
 def test_an_eigensolver_that_gives_up_is_a_fit_error(monkeypatch):
