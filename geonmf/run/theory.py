@@ -1,4 +1,8 @@
-"""What the model predicts before any graph is drawn (Lemmas C.5 to C.7)."""
+"""What the model predicts before any graph is drawn (Lemmas C.5 to C.7).
+
+The lemmas have no hubs or teams. With those, the prediction is for a graph with the same
+communities and the same mean degree, whose edges are independent.
+"""
 
 import numpy as np
 
@@ -10,7 +14,12 @@ def signal_eigenvalues(settings: Settings) -> Floats:
     """The K eigenvalues to expect of P, largest in size first: those of nρ B E[θᵀθ]."""
     shares, total = settings.shares, settings.alpha * settings.k
     moments = (np.diag(shares) + total * np.outer(shares, shares)) / (total + 1)
-    values = np.linalg.eigvals(settings.block @ moments).real * settings.n * settings.rho
+    # A team joins the members of one community, and a larger community has more teams.
+    block = np.diag(1 / shares) if settings.teams_per_node else settings.block_matrix
+    scale = settings.n * settings.rho
+    if settings.hubs or settings.teams_per_node:
+        scale = settings.mean_degree / (shares @ block @ shares)
+    values = np.linalg.eigvals(block @ moments).real * scale
     return values[np.argsort(-np.abs(values))]
 
 

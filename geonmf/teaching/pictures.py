@@ -19,14 +19,12 @@ from geonmf.charts.view import node_order, sampled_rows, view_of
 from geonmf.methods.geonmf import USABLE
 from geonmf.methods.geonmf_split import cluster_radius, cover, split_nodes
 from geonmf.run.spectrum import Spectrum, spectrum
-from geonmf.run.theory import signal_to_noise
 from geonmf.teaching.exhibit import Exhibit, Reading
 from geonmf.teaching.walk import Walk
 
 NEARLY_PURE = 0.9
 MATRIX_NODES = 120
 ERROR_LINES = 300
-CLEARANCE = 1.15  # on a finite graph, the noise spills a little past its band
 HALF = "Half of the nodes are drawn; the other half goes through the same step. "
 
 
@@ -70,27 +68,27 @@ def eigenvalues(walk: Walk) -> Exhibit:
     settings, sample = walk.settings, walk.sample
     if walk.split:
         rows = split_nodes(settings.n, np.random.default_rng(settings.seed))[1]
-        settings = replace(settings, n=max(2, len(rows)))
-        among = sample.adjacency[rows][:, rows]
-        sample = replace(sample, adjacency=among, memberships=sample.memberships[rows])
+        factors, counts = sample.degree_factors, sample.team_counts
+        sample = replace(
+            sample,
+            adjacency=sample.adjacency[rows][:, rows],
+            memberships=sample.memberships[rows],
+            degree_factors=None if factors is None else factors[rows],
+            team_counts=None if counts is None else counts[rows],
+        )
     if "spectrum" not in walk.memory:
         walk.memory["spectrum"] = spectrum(settings, sample)
     found: Spectrum = walk.memory["spectrum"]
     matrix = ("P" if settings.noise_free else "A") + " within one half" * walk.split
     charts = {f"The largest eigenvalues of {matrix}": spectrum_chart(found)}
     if settings.noise_free:
-        return Exhibit(charts, remark="Noise-free is on: there is no band, and the rest are zero.")
-    ratio = signal_to_noise(settings)
-    return Exhibit(
-        charts,
-        {"clear": clear_of_noise(found), "ratio": Reading("Signal ÷ noise", ratio, ".1f")},
-        "Under 1, the weakest community is lost in the noise." * (ratio < 1),
-    )
+        return Exhibit(charts, remark=f"Noise-free is on, so there is no band. {found.summary}")
+    ratio = Reading("Signal ÷ noise", found.signal_to_noise, ".1f")
+    return Exhibit(charts, {"clear": clear_of_noise(found), "ratio": ratio}, found.summary)
 
 
 def clear_of_noise(found: Spectrum) -> Reading:
-    count = np.sum(np.abs(found.observed) > CLEARANCE * found.noise_edge).item()
-    return Reading("Eigenvalues clear of noise", count, ".0f")
+    return Reading("Eigenvalues above the noise", found.clear, ".0f")
 
 
 def embedding(walk: Walk) -> Exhibit:

@@ -7,7 +7,6 @@ from geonmf.charts.spectrum import spectrum_chart
 from geonmf.evaluate.scores import guessing_error
 from geonmf.run import draw, run
 from geonmf.run.spectrum import spectrum
-from geonmf.run.theory import signal_to_noise
 from geonmf.settings import Settings
 from geonmf.teaching.exhibit import Exhibit, Reading, setting_knob
 from geonmf.teaching.lesson import Claim, Lesson, Series, Trial, Values
@@ -27,7 +26,7 @@ def measure(settings: Settings) -> float | None:
 
 def experiment(trial: Trial) -> Exhibit:
     settings = trial.settings
-    sample, ratio = draw(settings), signal_to_noise(settings)
+    sample = draw(settings)
     found, guessing = spectrum(settings, sample), guessing_error(sample.memberships)
     errors = [trial.measured.get(each) for each in plan(settings, trial.values)]
     error = trial.measured.get(settings)
@@ -44,12 +43,12 @@ def experiment(trial: Trial) -> Exhibit:
     return Exhibit(
         {"The largest eigenvalues": spectrum_chart(found), "The error · pink marks your ρ": curve},
         {
-            "ratio": Reading("Signal ÷ noise", ratio, ".1f"),
+            "ratio": Reading("Signal ÷ noise", found.signal_to_noise, ".1f"),
             "clear": clear_of_noise(found),
             "relative": Reading("Error ÷ guessing", error and error / guessing, ".2f"),
         },
         f"A node has about {settings.mean_degree:.0f} edges. The signal is the third eigenvalue "
-        "of P, and the noise is σ; the grey band runs from −2σ to 2σ.",
+        "of P, and the noise is σ; the grey band runs from about −2σ to 2σ.",
     )
 
 
