@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -13,11 +13,14 @@ from geonmf.methods import checked_method
 from geonmf.model import expected
 from geonmf.model.mmsb import (
     MAX_COMMUNITIES,
+    MAX_EDGES,
     MAX_HUBS,
+    MAX_MEMBERSHIPS,
     MAX_NODES,
     MAX_TEAM_SIZE,
     MAX_TEAMS_PER_NODE,
     Sample,
+    check_edges,
     simulate,
 )
 from geonmf.model.twin import NO_TWIN, read_twin, twin_text
@@ -25,17 +28,50 @@ from geonmf.model.twin import NO_TWIN, read_twin, twin_text
 
 @dataclass(frozen=True)
 class Control:
-    """`low` and `high` bound what the model allows; `stops` are the values that a slider offers."""
+    """A value that a user can set: a row of `Settings`, or a lesson's own.
 
-    kind: Literal["whole", "real", "positive", "switch", "method", "twin"]
+    Attributes
+    ----------
+    kind
+        How a value is checked. "positive" excludes `low`, and "stop" allows only the `stops`.
+    label, help : str
+        The words beside its widget, and in its tooltip.
+    low, high : float
+        What the model allows.
+    stops : tuple of float
+        The values that a slider offers.
+    logarithmic : bool
+        Whether a sweep spreads its values in equal ratios.
+    main : bool
+        Whether it is always in view, not folded away.
+    unset : str
+        What None means, if it is allowed.
+    name : str
+        Its parameter in a URL.
+    default
+        Its value when a URL has none.
+    options : tuple of str
+        A name for each stop, to show buttons in place of a slider.
+
+    Examples
+    --------
+    >>> from geonmf.settings import CONTROLS
+    >>> CONTROLS["n"].parsed("n", "1e3")
+    1000
+    """
+
+    kind: Literal["whole", "real", "positive", "stop", "switch", "method", "twin", "block", "sizes"]
     label: str
     help: str
     low: float = 0
     high: float = math.inf
     stops: tuple[float, ...] = ()
     logarithmic: bool = False
-    main: bool = False  # always in view, not folded away
-    unset: str = ""  # what None means, if it is allowed
+    main: bool = False
+    unset: str = ""
+    name: str = ""
+    default: Any = None
+    options: tuple[str, ...] = ()
 
     def checked(self, name: str, value: object) -> Any:
         """The value in its proper type, or an InputError that quotes it."""
@@ -45,6 +81,11 @@ class Control:
             return checked_method(value)
         if self.kind == "twin":
             return NO_TWIN if value == NO_TWIN else twin_text(*read_twin(value))
+        if self.kind == "stop":
+            if value not in self.stops:
+                stops = ", ".join(map(written, self.stops))
+                raise InputError(f"{name} must be one of {stops}, not {repr(value)[:60]}.")
+            return self.stops[self.stops.index(value)]
         if self.kind == "switch":
             if value not in (True, False):
                 raise InputError(f"{name} must be true or false, not {repr(value)[:60]}.")
@@ -200,10 +241,17 @@ class Settings:
 
     @property
     def expected_edges(self) -> float:
+        """The expected number of edges in the graph."""
         return self.n * self.mean_degree / 2
 
     @property
+    def edges_to_draw(self) -> float:
+        """As `expected_edges`, but a pair counts once for each team that it shares."""
+        return expected.edges_to_draw(self.n, self.mean_degree, self.teams_per_node, self.team_size)
+
+    @property
     def next_seed(self) -> int:
+        """The seed of a new draw."""
         return (self.seed + 1) % (int(CONTROLS["seed"].high) + 1)
 
     def draw(self) -> Sample:
@@ -229,6 +277,15 @@ class Settings:
                 "each community. Raise n, or lower K or the planted pure nodes."
             )
 
+    def check_limits(self) -> None:
+        """Raise InputError for values that the model allows one by one, but not together."""
+        self.check_enough_nodes()
+        n, k = self.n, self.k
+        if n * k > MAX_MEMBERSHIPS:
+            raise InputError(f"n={n:,} times k={k} is above the limit of {MAX_MEMBERSHIPS:,}.")
+        if self.teams_per_node or n * n > MAX_EDGES:  # a study checks up to millions of points
+            check_edges(self.edges_to_draw, n, self.rho, self.teams_per_node)
+
     def to_query(self) -> dict[str, str]:
         """URL parameters: the main ones always, and the others where they are not the default."""
         always = {"seed", "method"} | {name for name in CONTROLS if CONTROLS[name].main}
@@ -239,8 +296,16 @@ class Settings:
         }
 
 
-CONTROLS: dict[str, Control] = {row.name: row.metadata["control"] for row in fields(Settings)}
+CONTROLS: dict[str, Control] = {
+    row.name: replace(row.metadata["control"], name=row.name, default=row.default)
+    for row in fields(Settings)
+}
 DEFAULTS = Settings()
+
+
+def from_values(values: Mapping[str, Any]) -> Settings:
+    """Settings from values by name."""
+    return Settings(**values)
 
 
 def from_query(query: Mapping[str, str]) -> tuple[Settings, list[str]]:
@@ -251,5 +316,5 @@ def from_query(query: Mapping[str, str]) -> tuple[Settings, list[str]]:
             if name in query:
                 values[name] = control.parsed(name, query[name])
         except InputError as error:
-            problems.append(f"{error} Using {written(getattr(DEFAULTS, name))}.")
+            problems.append(f"{error} Using {written(control.default)}.")
     return Settings(**values), problems

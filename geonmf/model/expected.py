@@ -39,3 +39,8 @@ def mean_degree(
     x = typical * np.exp(hubs**2 + np.sqrt(2) * hubs * _NORMAL_QUANTILES)
     chances = -np.expm1(-x) if teams_per_node else np.minimum(x, 1)
     return (n - 1) * rate * float(np.mean(chances / x))
+
+
+def edges_to_draw(n: int, degree: float, teams_per_node: float, team_size: int) -> float:
+    """What a draw costs: its edges, with a pair counted once for each team that it shares."""
+    return n * (teams_per_node * (team_size - 1) or degree) / 2

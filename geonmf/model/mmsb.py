@@ -12,7 +12,7 @@ from geonmf.errors import InputError, real_number, whole_number
 from geonmf.graph.graph import Graph
 from geonmf.graph.noise_free import NoiseFree
 from geonmf.model.dirichlet import dirichlet_by_moments, draw_memberships
-from geonmf.model.expected import mean_degree
+from geonmf.model.expected import edges_to_draw, mean_degree
 from geonmf.model.sampler import draw_edges, frozen
 from geonmf.model.teams import draw_teams, team_rates
 
@@ -174,13 +174,9 @@ def simulate(
     alpha, block = _checked_alpha(alpha, k), checked_block(block, k)
     rho, block = rho * float(block.max()), block / block.max()
 
-    if teams_per_node:  # a pair counts once for each team that it shares
-        cause, degree = f"teams_per_node={teams_per_node:g}", teams_per_node * (team_size - 1)
-    else:
-        cause, degree = f"rho={rho:g}", mean_degree(n, alpha, rho * block, pure, hubs, 0, team_size)
-    size = f"n={n:,} and {cause} give {n * degree / 2:,.0f} edges"
-    if n * degree / 2 > MAX_EDGES:
-        raise InputError(f"{size}; the limit is {MAX_EDGES:,}.")
+    degree = mean_degree(n, alpha, rho * block, pure, hubs, teams_per_node, team_size)
+    edges = edges_to_draw(n, degree, teams_per_node, team_size)
+    check_edges(edges, n, rho, teams_per_node)
 
     membership_stream, edge_stream, hub_stream = np.random.default_rng(seed).spawn(3)
     factors = counts = None
@@ -198,10 +194,21 @@ def simulate(
             with serial_blas:
                 adjacency = draw_edges(theta, rho * block, edge_stream, factors)
     except MemoryError:
-        raise InputError(f"{size}, and with k={k} there is not enough memory for that.") from None
+        raise InputError(
+            f"There is not enough memory for n={n:,}, k={k} and {edges:,.0f} edges."
+        ) from None
     return Sample(
         adjacency, theta, block, rho, alpha, pure, seed, hubs, factors, counts, own is not None
     )
+
+
+def check_edges(edges: float, n: int, rho: float, teams_per_node: float) -> None:
+    """Raise InputError past the limit on edges. The other arguments are for the message."""
+    if edges > MAX_EDGES:
+        cause = f"teams_per_node={teams_per_node:g}" if teams_per_node else f"rho={rho:g}"
+        raise InputError(
+            f"n={n:,} and {cause} give {edges:,.0f} edges; the limit is {MAX_EDGES:,}."
+        )
 
 
 def _weights(memberships: Floats, degree_factors: Floats | None) -> Floats:

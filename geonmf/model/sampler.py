@@ -1,4 +1,7 @@
-"""An exact Bernoulli draw of edges with probabilities P = Θ R Θᵀ, without forming P. R is ρB."""
+"""An exact Bernoulli draw of edges with probabilities P = Θ R Θᵀ, without forming P. R is ρB.
+
+Links depend on every random number used here, and on the two constants.
+"""
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -46,7 +49,10 @@ def draw_edges(
     """
     n = len(memberships)
     if degree_factors is None:
-        weights, proposals = memberships, _boost(rates.max()) * expected_edges(memberships, rates)
+        weights, proposals = (
+            memberships,
+            _rate_bound(rates.max()) * expected_edges(memberships, rates),
+        )
     else:
         weights = memberships * degree_factors[:, None]
         # Factors are cut to where min(1, ·) starts to bite, or a few hubs would decide this.
@@ -68,13 +74,16 @@ def draw_edges(
 def toss_every_pair(
     memberships: Floats, rates: Floats, random: np.random.Generator
 ) -> tuple[Indices, Indices]:
-    """Sorted edges i < j, from a coin a pair. The coins ignore P, so raising ρ only adds edges."""
+    """The sorted edges i < j of a dense graph, from one uniform number for each pair.
+
+    The numbers don't depend on P, so raising ρ only adds edges.
+    """
     n = len(memberships)
-    pulls, others = memberships @ rates, np.ascontiguousarray(memberships.T)
+    weighted_rates, others = memberships @ rates, np.ascontiguousarray(memberships.T)
     step = max(1, CHUNK // n)
     rows, columns = [], []
     for start in range(0, n, step):
-        chances = pulls[start : start + step] @ others[:, start:]
+        chances = weighted_rates[start : start + step] @ others[:, start:]
         hits = np.flatnonzero(random.random(chances.shape) < chances).astype(np.int32)
         row = hits // (n - start)
         column = hits - row * (n - start)
@@ -87,25 +96,28 @@ def toss_every_pair(
 def propose_and_thin(
     memberships: Floats, rates: Floats, random: np.random.Generator
 ) -> tuple[Indices, Indices]:
-    """Poisson proposals at rate cP, thinned to the rate −log(1 − P), at which a pair comes up at
-    least once with chance P. The pairs are in no order, and include repeats and self-loops."""
-    boost = _boost(rates.max())
-    totals = memberships.sum(axis=0)
-    counts = random.poisson(boost * rates * np.outer(totals, totals) / 2)
-    firsts = np.concatenate(_ends(memberships, counts, random, True))
-    seconds = [
-        np.split(ends, np.cumsum(counts[:, b])[:-1])
-        for b, ends in enumerate(_ends(memberships, counts.T, random, False))
-    ]
-    partners = np.concatenate([ends for row in zip(*seconds, strict=True) for ends in row])
-    del seconds
+    """The edges of a sparse graph, in no order and with repeats and self-loops.
 
-    # That rate is at least P, so a coin under 1/c keeps a proposal whatever P is.
-    doubtful = random.choice(len(firsts), random.binomial(len(firsts), 1 - 1 / boost), False)
-    chances = pair_products(memberships @ rates, memberships, firsts[doubtful], partners[doubtful])
-    coins = random.uniform(1, boost, len(doubtful))
-    dropped = doubtful[-np.expm1(-coins * chances) > chances]
-    return np.delete(firsts, dropped), np.delete(partners, dropped)
+    A pair that comes up at the Poisson rate −log(1 − P) comes up at least once with chance P. So
+    propose pairs at a rate cP that bounds it, which can be done for one cell of R at a time, and
+    thin them.
+    """
+    bound, legacy = _rate_bound(rates.max()), frozen(random)
+    totals = memberships.sum(axis=0)
+    counts = legacy.poisson(bound * rates * np.outer(totals, totals) / 2)
+    sources = np.concatenate(_endpoints(memberships, counts, legacy, True))
+    by_cell = [
+        np.split(nodes, np.cumsum(counts[:, b])[:-1])
+        for b, nodes in enumerate(_endpoints(memberships, counts.T, legacy, False))
+    ]
+    targets = np.concatenate([nodes for row in zip(*by_cell, strict=True) for nodes in row])
+    del by_cell
+
+    # Accept with probability −log(1 − P) / (cP). That is at least 1/c, so only the rest need P.
+    rest = random.choice(len(sources), legacy.binomial(len(sources), 1 - 1 / bound), False)
+    chances = pair_products(memberships @ rates, memberships, sources[rest], targets[rest])
+    rejected = rest[-np.expm1(-legacy.uniform(1, bound, len(rest)) * chances) > chances]
+    return np.delete(sources, rejected), np.delete(targets, rejected)
 
 
 def thin_or_toss(
@@ -119,16 +131,16 @@ def thin_or_toss(
     """
     order = np.argsort(degree_factors, kind="stable").astype(np.int32)
     factors, weights, nodes = degree_factors[order], weights[order], np.arange(len(order))
-    weighted_rates, boost = weights @ rates, _boost(0.5)
+    weighted_rates, bound = weights @ rates, _rate_bound(0.5)
     largest = 0.5 / np.maximum(rates.max() * factors, 1e-300)
     prefixes = np.minimum(nodes, np.searchsorted(factors, largest))
     sources, targets = [], []
     for own, other in zip(weighted_rates.T, weights.T, strict=True):
         running = np.cumsum(other)
-        rows = np.repeat(nodes, random.poisson(boost * own * np.append(0, running)[prefixes]))
+        rows = np.repeat(nodes, random.poisson(bound * own * np.append(0, running)[prefixes]))
         columns = in_proportion(running, prefixes[rows], random)
         chances = pair_products(weighted_rates, weights, rows, columns)
-        accepted = random.random(len(rows)) * boost * chances < -np.log1p(-chances)
+        accepted = random.random(len(rows)) * bound * chances < -np.log1p(-chances)
         sources.append(order[rows[accepted]])
         targets.append(order[columns[accepted]])
     for row in nodes[prefixes < nodes]:
@@ -146,28 +158,33 @@ def in_proportion(running: Floats, stops: Indices, random: np.random.RandomState
 
 
 def frozen(random: np.random.Generator) -> np.random.RandomState:
-    """The same stream of bits, read by the algorithms that NumPy promises never to change."""
+    """The same stream of bits, read by NumPy's frozen algorithms. A Generator's may change."""
     return np.random.RandomState(random.bit_generator)
 
 
-def _boost(largest: float) -> float:
+def _rate_bound(largest: float) -> float:
     """The least c with 1 − exp(−cP) ≥ P for every P up to `largest`; at 1, true to rounding."""
     largest = np.clip(largest, 1e-300, 1 - 2.0**-53)
     return max(1.0, float(-np.log1p(-largest) / largest))
 
 
-def _ends(
-    memberships: Floats, counts: Indices, random: np.random.Generator, shuffled: bool
+def _endpoints(
+    memberships: Floats, counts: Indices, random: np.random.RandomState, shuffle: bool
 ) -> list[Indices]:
-    """For each community a, the ends in row a of `counts`: nodes with chances in ratio to θ_ia.
+    """For each community a, as many nodes as row a of `counts` sums to, in proportion to θ_ia.
 
-    Ends that all go to one community need no shuffling, if their partners have had it.
+    A row with one nonzero cell needs no shuffling, if the pairs' other endpoints have had it.
     """
-    nodes = np.arange(len(memberships), dtype=np.int32)
-    ends = []
-    for shares, row in zip(memberships.T, counts, strict=True):
-        repeats = random.multinomial(row.sum(), shares / shares.sum()) if row.any() else 0
-        ends.append(np.repeat(nodes, repeats))
-        if shuffled or np.count_nonzero(row) > 1:
-            random.shuffle(ends[-1])
-    return ends
+    endpoints = []
+    for column, row in zip(memberships.T, counts, strict=True):
+        nodes = np.empty(0, np.int32)
+        if row.any():
+            chances = column / column.sum()
+            # NumPy's versions disagree on whether a chance of 0 uses up a random number. The last
+            # entry never does: it takes what is left.
+            nodes = np.append(np.flatnonzero(chances[:-1]), len(chances) - 1).astype(np.int32)
+            nodes = np.repeat(nodes, random.multinomial(row.sum(), chances[nodes]))
+        if shuffle or np.count_nonzero(row) > 1:
+            random.shuffle(nodes)
+        endpoints.append(nodes)
+    return endpoints

@@ -12,10 +12,11 @@ LARGE_EDGES = 600_000
 def check_size(settings: Settings) -> None:
     """Raise InputError, before any work, for settings that the app will not draw."""
     k = max(settings.k, settings.fitted_k or 0)
+    density = "the teams" if settings.teams_per_node else "ρ"
     for asked, limit, what, advice in (
         (settings.n, MAX_APP_NODES, "nodes", "Lower n"),
         (k, MAX_APP_COMMUNITIES, "communities", "Lower K"),
-        (settings.expected_edges, MAX_APP_EDGES, "edges", "Lower n or ρ"),
+        (settings.edges_to_draw, MAX_APP_EDGES, "edges", f"Lower n or {density}"),
     ):
         if asked > limit:
             raise InputError(
@@ -26,4 +27,5 @@ def check_size(settings: Settings) -> None:
 
 
 def is_large(settings: Settings) -> bool:
-    return settings.expected_edges + 10 * settings.n > LARGE_EDGES
+    """Whether a draw and its fit are slow and large enough to take turns with other visitors'."""
+    return settings.edges_to_draw + 10 * settings.n > LARGE_EDGES

@@ -30,14 +30,6 @@ def test_each_pair_is_joined_with_its_probability(pairs_per_proposal, rho, monke
     assert abs(deviations.sum()) < 3.5 * np.sqrt(len(p))
 
 
-@pytest.mark.parametrize(
-    ("rho", "edges", "checksum"), [(0.3, 1_350_163, 8_097_721_113), (0.02, 89_567, 538_782_615)]
-)
-def test_a_seed_draws_the_graph_that_it_drew_when_links_were_released(rho, edges, checksum):
-    adjacency = geonmf.simulate(6000, 4, rho, 0.1, seed=7).adjacency
-    assert (adjacency.nnz // 2, adjacency.indices.sum(dtype=np.int64)) == (edges, checksum)
-
-
 @pytest.mark.parametrize("rho", [0.002, 1])
 def test_edges_between_communities_match_p(rho):
     sample = geonmf.simulate(3000, 2, rho, [0.2, 0.6], [[0.3, 0.1], [0.1, 1]])
@@ -78,6 +70,21 @@ def test_memory_follows_the_edges():
     assert peak < 100 * (edges + 200_000)
 
 
+def test_too_many_edges_are_refused_before_anything_is_allocated():
+    tracemalloc.start()
+    with pytest.raises(geonmf.InputError, match="the limit is 500,000,000"):
+        geonmf.simulate(10_000_000, 12)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1e6
+
+
+def test_running_out_of_memory_is_a_message(monkeypatch):
+    monkeypatch.setattr("geonmf.model.mmsb.draw_edges", lambda *_: np.empty(2**58))
+    with pytest.raises(geonmf.InputError, match="not enough memory for n=2,000, k=3"):
+        geonmf.simulate()
+
+
 @pytest.mark.parametrize(
     ("arguments", "quoted"),
     [
@@ -93,7 +100,6 @@ def test_memory_follows_the_edges():
         ({"k": 2, "block": [[2, 0], [0, 1]]}, "not 2"),
         ({"block": np.eye(2)}, r"\(2, 2\)"),
         ({"n": 200_000, "rho": 1}, "the limit is 500,000,000"),
-        ({"n": 10**7, "k": 12}, "the limit is 500,000,000"),
         ({"n": 10**7, "teams_per_node": 50}, "teams_per_node=50 .* the limit"),
         ({"hubs": -1}, "hubs .* not -1"),
         ({"team_size": 1}, "team_size .* not 1"),
