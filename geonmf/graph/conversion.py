@@ -11,9 +11,10 @@ from geonmf._support.arrays import Floats, Indices
 from geonmf.errors import InputError
 from geonmf.graph.graph import Graph
 from geonmf.graph.noise_free import Network, NoiseFree
-from geonmf.graph.pairs import SAME_WEIGHT, merge_pairs
+from geonmf.graph.pairs import merge_pairs
 
 MAX_NOISE_FREE_RANK = 64
+SAME_WEIGHT = 1e-5  # a relative difference that is only rounding
 
 
 def as_network(source: Any) -> Network:
@@ -61,7 +62,9 @@ def from_edges(
         if (bad := _first_bad_weight(weights)) is not None:
             raise _bad_weight(nodes[sources[bad]], nodes[targets[bad]], weights[bad])
         zeros = int(np.count_nonzero(weights == 0))
-    matrix, repeats, mutual, uneven, loops = merge_pairs(sources, targets, weights, len(nodes))
+    matrix, listed = merge_pairs(sources, targets, weights, len(nodes))
+    loops = len(np.unique(sources[(sources == targets) & (weights is None or weights > 0)]))
+    repeats, mutual = len(sources) - zeros - loops - listed.nnz, listed.nnz - matrix.nnz // 2
     if repeats and matrix.data.max(initial=0) == np.inf:
         raise InputError("The weights of a repeated edge add up to more than a number can hold.")
     merging = "counted once" if weights is None else "merged by adding their weights"
@@ -70,7 +73,7 @@ def from_edges(
         *_tally("Edges of weight 0 left out", zeros),
         *_tally("Self-loops removed", loops),
     ]
-    if mutual == matrix.nnz // 2 > 0 and not uneven:
+    if mutual == matrix.nnz // 2 > 0 and np.allclose(listed.data, matrix.data, SAME_WEIGHT, 0):
         notes.append("Each edge is listed in both directions, and counts once.")
     elif mutual:
         notes.append(_direction_note(matrix.nnz // 2, mutual))

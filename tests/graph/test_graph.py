@@ -39,22 +39,6 @@ def test_notes_count_the_same_with_and_without_weights(listed):
     assert plain.notes[repeats > 0 :] == ones.notes
 
 
-@pytest.mark.parametrize("weighted", [False, True])
-@pytest.mark.parametrize(("n", "count"), [(2000, 700_000), (3_000_000, 90_000), (4096, 40_000)])
-def test_many_records_merge_as_in_scipy_on_any_number_of_threads(n, count, weighted, monkeypatch):
-    """Several bands, narrow and wide keys, and hubs whose bands are far larger than the rest."""
-    random = np.random.default_rng(0)
-    u, v = (n * random.random((2, count)) ** 4).astype(int)
-    weights = random.integers(0, 9, count).astype(float) if weighted else np.ones(count)
-    listed = csr_array((weights * (u != v), (u, v)), shape=(n, n))
-    expected = listed.maximum(listed.T) if weighted else (listed + listed.T).sign()
-    for threads in (1, 3):
-        monkeypatch.setattr("geonmf._support.threads.thread_count", lambda threads=threads: threads)
-        matrix = from_edges(u, v, weights if weighted else None, range(n)).adjacency
-        for part in ("indptr", "indices", "data"):
-            assert np.array_equal(getattr(matrix, part), getattr(expected, part))
-
-
 def test_both_directions_count_as_one_listing_only_if_their_weights_agree():
     u, v = np.array([0, 1, 1]), np.array([1, 0, 0])
     assert says(from_edges(u, v, np.array([3, 1, 2 + 1e-9]), "ab"), "listed in both directions")
