@@ -37,6 +37,7 @@ class Columns:
     weight: str | None = None
     header: bool = False
     notes: tuple[str, ...] = ()
+    layout: str | None = None
 
 
 def word(text: str) -> str:
@@ -130,7 +131,7 @@ def choose_columns(
     )
     if unused := [repr(name) for name in others if name != chosen]:
         notes.append(f"Columns not used: {', '.join(unused)[:200]}.")
-    return Columns(tuple(names), *ends, chosen, header, tuple(notes))
+    return Columns(tuple(names), *ends, chosen, header, tuple(notes), "edges")
 
 
 def _unnamed_ends(table: Table, names: Sequence[str], offset: int) -> tuple[int, int]:

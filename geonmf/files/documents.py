@@ -14,8 +14,9 @@ from geonmf.errors import InputError
 from geonmf.files.columns import Column, Columns, named_weight, position
 from geonmf.files.limits import Limits
 from geonmf.files.names import tidy_name
-from geonmf.graph.conversion import from_edges
+from geonmf.graph.edges import Edges
 from geonmf.graph.graph import Graph
+from geonmf.graph.modes import from_declared
 
 _NOT_EDGE_VALUES = ("id", "key", "source", "target", "from", "to", "networkx_key")
 
@@ -139,7 +140,9 @@ def choose_weight(document: Document, weight: Column | None, weighted: bool) -> 
     return Columns(names, weight=chosen if weighted else None)
 
 
-def from_document(document: Document, columns: Columns) -> Graph:
+def from_document(
+    document: Document, columns: Columns, directed: bool, two_mode: bool | None, mutual: str
+) -> Graph:
     sources, targets, weights = document.sources, document.targets, None
     notes = list(document.notes)
     if columns.weight is not None:
@@ -168,7 +171,12 @@ def from_document(document: Document, columns: Columns) -> Graph:
         notes.append(f"Values on the edges not used: {', '.join(unused)[:200]}.")
     if not document.ordered:
         sources, targets = _as_listed(sources, targets, weights)
-    graph = from_edges(sources, targets, weights, document.nodes, document.attributes)
+    graph = from_declared(
+        Edges(sources, targets, weights, document.nodes, document.attributes),
+        directed,
+        two_mode,
+        mutual,
+    )
     return replace(graph, notes=(*notes, *graph.notes))
 
 

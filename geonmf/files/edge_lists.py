@@ -11,14 +11,22 @@ from geonmf.files.limits import Limits
 from geonmf.files.names import lookalike_notes, numbered, tidy_name, unguarded
 from geonmf.files.rows import HEAD_ROWS, is_number
 from geonmf.files.tables import Table, checked_amounts, numbers
-from geonmf.graph.conversion import from_edges
+from geonmf.graph.edges import Edges
 from geonmf.graph.graph import Graph
+from geonmf.graph.modes import from_list
 
 _NARROW = 4  # up to this many columns, a square of numbers may well be a few edges
 _WIDE = 10  # from this many, columns that are all numbers are not an edge list
 
 
-def from_edge_list(table: Table, columns: Columns, limits: Limits) -> Graph:
+def from_edge_list(
+    table: Table,
+    columns: Columns,
+    limits: Limits,
+    directed: bool,
+    two_mode: bool | None,
+    mutual: str,
+) -> Graph:
     notes = [*table.notes, *columns.notes]
     if columns.header:
         table = table.without_first_row()
@@ -55,7 +63,13 @@ def from_edge_list(table: Table, columns: Columns, limits: Limits) -> Graph:
         used, places = np.unique([sources, targets + len(nodes)], return_inverse=True)
         sources, targets = np.reshape(places, (2, -1))
         nodes = [f"{('left', 'right')[x // len(nodes)]} {nodes[x % len(nodes)]}" for x in used]
-    graph = from_edges(sources, targets, weights, nodes)
+    graph = from_list(
+        Edges(sources, targets, weights, nodes),
+        (str(columns.source), str(columns.target)) if columns.header else None,
+        directed,
+        two_mode,
+        mutual,
+    )
     return replace(graph, notes=(*notes, *graph.notes))
 
 
@@ -94,7 +108,14 @@ def matrix_layout(table: Table) -> tuple[bool, bool] | None:
     return None
 
 
-def from_matrix(table: Table, layout: tuple[bool, bool], weighted: bool, limits: Limits) -> Graph:
+def from_matrix(
+    table: Table,
+    layout: tuple[bool, bool],
+    weighted: bool,
+    limits: Limits,
+    directed: bool,
+    mutual: str,
+) -> Graph:
     named_columns, named_rows = layout
 
     def name(cell: str) -> str:
@@ -124,7 +145,7 @@ def from_matrix(table: Table, layout: tuple[bool, bool], weighted: bool, limits:
         limits.check("edges", entries // 2)
     targets = np.repeat(np.arange(len(nodes)), list(map(len, sources)))
     kept = np.concatenate(weights) if weighted else None
-    graph = from_edges(np.concatenate(sources), targets, kept, nodes)
+    graph = Edges(np.concatenate(sources), targets, kept, nodes).one_mode(directed, mutual)
     notes = [*table.notes, "The table is read as an adjacency matrix."]
     notes += [f"Empty cells taken as no edge: {blanks:,}."] * bool(blanks)
     return replace(graph, notes=(*notes, *graph.notes))

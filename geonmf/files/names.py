@@ -118,3 +118,9 @@ def lookalike_notes(names: pa.Array) -> list[str]:
         return []
     one, other = (names[row].as_py()[:60] for row in twins[:2])
     return [f"Names that look alike stay apart, such as {one!r} and {other!r}."]
+
+
+def node_rows(names: Sequence[Any], nodes: Sequence[Any]) -> Indices:
+    """For each of `nodes`, the position of its name in `names`, or -1."""
+    position = {tidy_name(name): row for row, name in enumerate(names)}
+    return np.array([position.get(tidy_name(node), -1) for node in nodes], int)

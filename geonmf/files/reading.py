@@ -9,11 +9,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
-import numpy as np
-from scipy.sparse.csgraph import connected_components
-
 from geonmf.errors import InputError
-from geonmf.files.columns import Column, Columns, choose_columns, named_ends
+from geonmf.files.choices import ReadingChoices
+from geonmf.files.columns import Column, Columns, choose_columns, column_names, named_ends
 from geonmf.files.documents import (
     Document,
     choose_weight,
@@ -25,7 +23,9 @@ from geonmf.files.edge_lists import from_edge_list, from_matrix, matrix_layout
 from geonmf.files.formats import HEAD_BYTES, Source, load
 from geonmf.files.isolation import parse_apart
 from geonmf.files.limits import LIBRARY_LIMITS, Limits
+from geonmf.files.names import tidy_name, unguarded
 from geonmf.files.tables import Table, read_table
+from geonmf.graph.components import keep_largest_component
 from geonmf.graph.graph import Graph
 
 Parsed: TypeAlias = Table | Document
@@ -39,6 +39,10 @@ def read_graph(
     weight: Column | None = None,
     header: bool | None = None,
     weighted: bool = True,
+    layout: str | None = None,
+    two_mode: bool | None = None,
+    directed: bool = False,
+    mutual: str = "max",
     largest_component: bool = False,
     part: str | None = None,
     encoding: str = "utf-8",
@@ -52,8 +56,10 @@ def read_graph(
     the content. `name` stands in for the file's name. Node names are always text.
     """
     parsed = parse_file(source, name=name, part=part, encoding=encoding, limits=limits)
-    chosen = columns_of(parsed, columns=columns, weight=weight, header=header, weighted=weighted)
-    return build_graph(parsed, chosen, largest_component=largest_component, limits=limits)
+    choices = ReadingChoices(
+        columns, weight, header, weighted, layout, two_mode, directed, mutual, largest_component
+    )  # type: ignore[arg-type]
+    return read_parsed(parsed, choices, limits)[1]
 
 
 def parse_file(
@@ -122,25 +128,66 @@ def build_graph(
     parsed: Parsed,
     columns: Columns,
     *,
+    two_mode: bool | None = None,
+    directed: bool = False,
+    mutual: str = "max",
     largest_component: bool = False,
     limits: Limits = LIBRARY_LIMITS,
 ) -> Graph:
     if isinstance(parsed, Document):
-        graph = from_document(parsed, columns)
+        graph = from_document(parsed, columns, directed, two_mode, mutual)
     elif columns.source is None and (layout := matrix_layout(parsed)):
-        graph = from_matrix(parsed, layout, columns.weight is not None, limits)
+        graph = from_matrix(parsed, layout, columns.weight is not None, limits, directed, mutual)
     else:
-        graph = from_edge_list(parsed, columns, limits)
+        graph = from_edge_list(parsed, columns, limits, directed, two_mode, mutual)
     if not graph.nodes:
         raise InputError("The file's graph has no nodes.")
     return keep_largest_component(graph) if largest_component else graph
 
 
-def keep_largest_component(graph: Graph) -> Graph:
-    """The component with the most nodes; among equals, the one that starts first."""
-    count, labels = connected_components(graph.adjacency, connection="strong")  # A is symmetric
-    if count == 1:
-        return graph
-    rows = np.flatnonzero(labels == labels[np.bincount(labels)[labels].argmax()])
-    note = f"Kept the largest of {count:,} components: {len(rows):,} of {len(labels):,} nodes."
-    return replace(graph.restricted(rows), notes=(*graph.notes, note))
+def read_parsed(
+    parsed: Parsed, choices: ReadingChoices, limits: Limits = LIBRARY_LIMITS
+) -> tuple[Columns, Graph]:
+    """The last two steps, by a record of choices."""
+    c = choices
+    columns = columns_of(
+        parsed, columns=c.columns, weight=c.weight, header=c.header, weighted=c.weighted
+    )
+    return columns, build_graph(
+        parsed,
+        columns,
+        directed=c.directed,
+        two_mode=c.two_mode,
+        mutual=c.mutual,
+        largest_component=c.largest_component,
+        limits=limits,
+    )
+
+
+def first_rows(
+    source: Source, choices: ReadingChoices, limits: Limits = LIBRARY_LIMITS
+) -> list[list[str]]:
+    """The first rows of a table, to show beside a refusal. This never raises an InputError."""
+    try:
+        table = parse_file(source, part=choices.part, encoding=choices.encoding, limits=limits)
+    except InputError:
+        return []
+    return [table.row(row) for row in range(min(6, len(table)))] if isinstance(table, Table) else []
+
+
+def read_columns(
+    source: Source,
+    *,
+    name: str | None = None,
+    part: str | None = None,
+    encoding: str = "utf-8",
+    limits: Limits = LIBRARY_LIMITS,
+) -> dict[str, list[str]]:
+    """Any table whose first row names its columns."""
+    table = parse_file(source, name=name, part=part, encoding=encoding, limits=limits)
+    if not isinstance(table, Table):
+        raise InputError(f"This is a {table.format} file, not a table.")
+    return {
+        name: [tidy_name(unguarded(x)) for x in column[1:].to_pylist()]
+        for name, column in zip(column_names(table, True), table.columns, strict=True)
+    }

@@ -1,6 +1,6 @@
-"""The one way in: a matrix, a networkx graph, a sample or a list of edges becomes a Graph."""
+"""The one way in: a matrix, a table of edges or another library's graph becomes a Graph."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,153 +9,295 @@ from scipy.sparse import csr_array, issparse
 
 from geonmf._support.arrays import Floats, Indices
 from geonmf.errors import InputError
+from geonmf.graph.ambiguity import ChoiceNeeded
+from geonmf.graph.edges import (
+    SAME_WEIGHT,
+    Edges,
+    bad_weight,
+    direction_note,
+    first_bad_weight,
+    tally,
+)
 from geonmf.graph.graph import Graph
+from geonmf.graph.modes import from_declared, from_list, from_table, named_ends
 from geonmf.graph.noise_free import Network, NoiseFree
-from geonmf.graph.pairs import merge_pairs
-
-MAX_NOISE_FREE_RANK = 64
-SAME_WEIGHT = 1e-5  # a relative difference that is only rounding
 
 
-def as_network(source: Any) -> Network:
-    """As `as_graph`, but a matrix of low rank that has a diagonal is taken to be P, and kept."""
+def as_graph(
+    source: Any,
+    weight: Hashable | None = "weight",
+    directed: bool = False,
+    two_mode: bool | None = None,
+) -> Graph:
+    """Make a Graph from whatever holds one in memory. `read_graph` does the same for a file.
+
+    Self-loops and direction are dropped. Repeated edges add their weights, and a pair joined in
+    both directions keeps the larger weight.
+
+    Parameters
+    ----------
+    source : graph, matrix or table of edges
+        A Graph, a sample, or a networkx or igraph graph; a NumPy or SciPy matrix; a pandas matrix,
+        whose rows and columns are matched by name; or a pandas, polars or Arrow table of edges,
+        with columns such as `source` and `target`.
+    weight : str or None
+        The edge attribute or column that holds weights. None gives every edge the weight 1.
+    directed : bool
+        Keep direction, as the two-mode graph of senders against receivers.
+    two_mode : bool or None
+        Whether edges join two kinds of node. By default they do in a matrix that is not square,
+        a graph with the attribute `bipartite` (in igraph, `type`), and a table of edges whose two
+        columns share no names. An m × 2 or m × 3 array is a list of edges if this is False.
+
+    Returns
+    -------
+    Graph
+        Its `notes` say all that was done to the input.
+
+    Raises
+    ------
+    InputError
+        If the source is no graph. Where it can be read in two ways, the message names both.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from geonmf import as_graph
+    >>> calls = pd.DataFrame({"source": ["Ana", "Bo", "Bo"], "target": ["Bo", "Ana", "Cy"]})
+    >>> as_graph(calls)
+    Graph(3 nodes, 2 edges)
+    >>> as_graph(calls, directed=True).nodes[::3]
+    ['sender Ana', 'receiver Ana']
+    >>> as_graph([[1, 0, 1, 1], [0, 1, 1, 0]]).sides.tolist()
+    [0, 0, 1, 1, 1, 1]
+    """
+    source = source.as_graph() if hasattr(type(source), "as_graph") else source
+    if isinstance(source, Graph):
+        return _from_graph(source, weight, directed, two_mode)
+    if hasattr(type(source), "is_directed"):
+        if directed and not source.is_directed():
+            raise InputError("This graph is undirected, so it has no senders and receivers.")
+        edges = _library_edges(source, weight)
+        edges = edges if source.is_directed() else edges.without_order()
+        return from_declared(edges, directed, two_mode, "max")
+    if hasattr(source, "columns"):
+        return _from_frame(source, weight, directed, two_mode)
+    return _from_array(source, weight, directed, two_mode)
+
+
+def as_network(
+    source: Any,
+    k: int = 64,
+    weight: Hashable | None = "weight",
+    directed: bool = False,
+    two_mode: bool | None = None,
+) -> Network:
+    """As `as_graph`, but a symmetric matrix that has a diagonal and a rank of at most k is taken
+    to be the noise-free P, and is kept whole."""
     if isinstance(source, NoiseFree):
         return source
-    if isinstance(source, np.ndarray) or issparse(source):
-        matrix = _checked_matrix(source)
-        looped = bool(matrix.diagonal().any())
-        return (looped and _noise_free(matrix)) or _tidied(matrix, range(matrix.shape[0]), looped)
-    return as_graph(source)
-
-
-def as_graph(source: Any) -> Graph:
-    """A Graph from a Graph, a sample, a networkx graph, or a SciPy, NumPy or pandas matrix."""
-    if isinstance(source, Graph):
-        return source
-    if hasattr(source, "as_graph"):
-        return source.as_graph()
-    if hasattr(source, "is_multigraph"):
-        return _from_networkx(source)
-    framed = hasattr(source, "columns")
-    if framed and source.index.is_unique and set(source.columns) == set(source.index):
-        source = source[source.index]
-    matrix = _checked_matrix(source)
-    nodes = list(source.index) if framed else range(matrix.shape[0])
-    return _tidied(matrix, nodes, bool(matrix.diagonal().any()))
+    plain = weight is not None and not directed and not two_mode
+    if plain and (isinstance(source, np.ndarray) or issparse(source)) and source.ndim == 2:
+        square = source.shape[0] == source.shape[1]
+        if square and source.diagonal().any() and (found := _noise_free(_matrix(source), k)):
+            return found
+    return as_graph(source, weight, directed, two_mode)
 
 
 def from_edges(
-    sources: Indices,
-    targets: Indices,
-    weights: Floats | None,
-    nodes: Sequence[Hashable],
-    attributes: Mapping[str, Sequence[Any]] | None = None,
+    sources: Indices, targets: Indices, weights: Floats | None, nodes: Sequence[Hashable]
 ) -> Graph:
-    """A Graph from edge records, whose ends are positions in `nodes`.
-
-    Repeats of a record add their weights, or count once when there are none. A pair listed in both
-    directions gets the larger of its two weights, so that listing both doubles nothing.
-    """
-    zeros = 0
-    if weights is not None:
-        weights = np.asarray(weights, dtype=float)
-        if (bad := _first_bad_weight(weights)) is not None:
-            raise _bad_weight(nodes[sources[bad]], nodes[targets[bad]], weights[bad])
-        zeros = int(np.count_nonzero(weights == 0))
-    matrix, listed = merge_pairs(sources, targets, weights, len(nodes))
-    loops = len(np.unique(sources[(sources == targets) & (weights is None or weights > 0)]))
-    repeats, mutual = len(sources) - zeros - loops - listed.nnz, listed.nnz - matrix.nnz // 2
-    if repeats and matrix.data.max(initial=0) == np.inf:
-        raise InputError("The weights of a repeated edge add up to more than a number can hold.")
-    merging = "counted once" if weights is None else "merged by adding their weights"
-    notes = [
-        *_tally(f"Repeated edges {merging}", repeats),
-        *_tally("Edges of weight 0 left out", zeros),
-        *_tally("Self-loops removed", loops),
-    ]
-    if mutual == matrix.nnz // 2 > 0 and np.allclose(listed.data, matrix.data, SAME_WEIGHT, 0):
-        notes.append("Each edge is listed in both directions, and counts once.")
-    elif mutual:
-        notes.append(_direction_note(matrix.nnz // 2, mutual))
-    return Graph(matrix, nodes, tuple(notes), attributes or {})
+    """The undirected Graph of edge records, whose ends are positions in `nodes`."""
+    return Edges(sources, targets, weights, nodes).one_mode()
 
 
-def _tally(what: str, count: int) -> list[str]:
-    return [f"{what}: {count:,}."] if count else []
-
-
-def _direction_note(pairs: int, mutual: int) -> str:
-    count = f"{mutual:,} of {pairs:,}"
-    return f"Direction dropped. Pairs linked both ways keep the larger weight: {count}."
-
-
-def _from_networkx(graph: Any) -> Graph:
-    nodes = list(graph)
-    position = {node: row for row, node in enumerate(nodes)}
-    records = list(graph.edges(data="weight"))
-    ends = np.array([(position[u], position[v]) for u, v, _ in records], int).reshape(-1, 2)
-    if not graph.is_directed():
-        ends.sort(axis=1)
-    weights = None
-    if any(weight is not None for _, _, weight in records):
-        weights = np.empty(len(records))
-        for row, (u, v, weight) in enumerate(records):
-            try:
-                weights[row] = 1 if weight is None else weight
-            except (TypeError, ValueError):
-                raise _bad_weight(u, v, repr(weight)) from None
-    names = dict.fromkeys(name for _, data in graph.nodes(data=True) for name in data)
-    attributes = {str(name): [graph.nodes[node].get(name) for node in nodes] for name in names}
-    return from_edges(ends[:, 0], ends[:, 1], weights, nodes, attributes)
-
-
-def _checked_matrix(source: Any) -> csr_array:
-    array = source if issparse(source) else np.asarray(source)
-    if array.ndim == 0 or array.dtype.kind not in "biuf":
+def _from_graph(
+    graph: Graph, weight: Hashable | None, directed: bool, two_mode: bool | None
+) -> Graph:
+    if graph.sides is None and (directed or two_mode):
         raise InputError(
-            "A graph must be a matrix of real numbers, a networkx graph or a sample (read_graph "
-            f"reads files), not {repr(source)[:60]}."
+            "This graph has one mode and no direction. Give directed or two_mode to the read_graph "
+            "or as_graph that makes it."
         )
-    if array.ndim != 2 or array.shape[0] != array.shape[1]:
-        raise InputError(f"An adjacency matrix must be square, not of shape {array.shape}.")
+    if two_mode is False and graph.sides is not None:
+        graph = replace(graph, sides=None, directed=False)
+    return replace(graph, adjacency=graph.adjacency.sign()) if weight is None else graph
+
+
+def _library_edges(graph: Any, weight: Hashable | None) -> Edges:
+    """The edges of a networkx or an igraph graph."""
+    if hasattr(graph, "vs"):
+        attributes = {name: graph.vs[name] for name in graph.vs.attributes()}
+        nodes = list(range(graph.vcount()))
+        if len(set(attributes.get("name", ())) - {None}) == len(nodes):
+            nodes = attributes.pop("name", [])
+        ends = graph.get_edgelist()
+        given = graph.es[weight] if weight in graph.es.attributes() else []
+    else:
+        nodes = list(graph)
+        names = dict.fromkeys(name for _, data in graph.nodes(data=True) for name in data)
+        attributes = {str(name): [graph.nodes[node].get(name) for node in nodes] for name in names}
+        position = {node: row for row, node in enumerate(nodes)}
+        records = list(graph.edges(data=True))
+        ends = [(position[u], position[v]) for u, v, _ in records]
+        given = [data.get(weight) for _, _, data in records]
+    weights = None
+    if any(value is not None for value in given):
+        weights = np.empty(len(ends))
+        for row, value in enumerate(given):
+            try:
+                weights[row] = 1 if value is None else value
+            except (TypeError, ValueError):
+                raise bad_weight(nodes[ends[row][0]], nodes[ends[row][1]], repr(value)) from None
+    elif ends and weight not in (None, "weight"):
+        raise InputError(f"No edge has the attribute {weight!r}.")
+    sources, targets = np.array(ends, int).reshape(-1, 2).T
+    return Edges(sources, targets, weights, nodes, attributes)
+
+
+def _from_frame(
+    frame: Any, weight: Hashable | None, directed: bool, two_mode: bool | None
+) -> Graph:
+    """A pandas, polars or Arrow table, as a list of edges or as a matrix."""
+    import pandas as pd
+
+    if not isinstance(frame, pd.DataFrame):
+        import pyarrow as pa
+
+        frame = pa.table(frame).to_pandas()
+    names = list(map(str, frame.columns))
+    numeric = [pd.api.types.is_numeric_dtype(kind) for kind in frame.infer_objects().dtypes]
+    unlabelled = pd.api.types.is_integer_dtype(frame.index) and frame.index.name is None
+    # A table of documents and words may well have the columns "from" and "to".
+    ends = None if all(numeric) and len(names) > 20 else named_ends(names)
+    listed = len(names) > 1 and not any(numeric[:2])
+    if unlabelled and all(numeric) and not ends and not all(map(str.isdecimal, names)):
+        listed = _could_be_edges(frame.to_numpy(float, na_value=np.nan))
+    if ends or listed:
+        return _from_edge_table(frame, ends or (0, 1), weight, directed, two_mode)
+    if not all(numeric):
+        raise InputError(
+            f"The column {names[numeric.index(False)]!r} does not hold numbers. A table of edges "
+            "needs columns called source and target, and a matrix has its rows' names as its index."
+        )
+    values = frame.to_numpy(float, na_value=np.nan)
+    counted = [list(labels) == list(range(len(labels))) for labels in frame.axes]
+    if unlabelled and all(counted):
+        return _from_array(values, weight, directed, two_mode)
+    rows, columns = list(frame.index), list(frame.columns)
+    if unlabelled and counted[0] and len(rows) == len(columns) and not two_mode:
+        rows = rows if set(names) == set(map(str, rows)) else columns
+    header = None
+    if frame.index.name is not None and frame.columns.name is not None:
+        header = str(frame.index.name), str(frame.columns.name)
+        header = ("source", "target") if header == ("row_0", "col_0") else header  # by crosstab
+        values = np.nan_to_num(values, posinf=np.inf)  # pivot leaves NaN where there is no edge
+    matrix = _matrix(values, rows, columns)
+    matrix = matrix.astype(bool) if weight is None else matrix
+    return from_table(matrix, rows, columns, header, directed, two_mode, "max")
+
+
+def _from_edge_table(
+    frame: Any,
+    ends: tuple[int, int],
+    weight: Hashable | None,
+    directed: bool,
+    two_mode: bool | None,
+) -> Graph:
+    import pandas as pd
+
+    both = pd.concat([frame.iloc[:, end] for end in ends])
+    codes, names = pd.factorize(both, sort=pd.api.types.is_numeric_dtype(both))
+    if (codes < 0).any():
+        raise InputError(f"Row {both.index[codes.argmin()]} of the edges lacks a node's name.")
+    header = str(frame.columns[ends[0]]), str(frame.columns[ends[1]])
+    others = [name for index, name in enumerate(frame.columns) if index not in ends]
+    found = [name for name in others if weight in (name, str(name).lower())]
+    if not found and weight not in (None, "weight"):
+        raise InputError(f"There is no column {weight!r} of weights, only {str(others)[:200]}.")
+    weights = None
+    if found:
+        weights = pd.to_numeric(frame[found[0]], errors="coerce").to_numpy(float, na_value=np.nan)
+    sources, targets = codes.reshape(2, -1)
+    edges = Edges(sources, targets, weights, names.tolist())
+    graph = from_list(edges, header, directed, two_mode, "max")
+    if unused := [repr(name) for name in others if name not in found[:1]]:
+        graph = replace(
+            graph, notes=(f"Columns not used: {', '.join(unused)[:200]}.", *graph.notes)
+        )
+    return graph
+
+
+def _could_be_edges(array: Floats) -> bool:
+    """Whether the rows are two ids and perhaps a weight. Zeros and ones are marks, not ids."""
+    ids = array[:, :2]
+    shaped = array.shape[1] in (2, 3) and array.shape[0] != array.shape[1]
+    return bool(shaped and ids.max(initial=0) > 1 and (ids == np.abs(ids).round()).all())
+
+
+def _from_array(
+    source: Any, weight: Hashable | None, directed: bool, two_mode: bool | None
+) -> Graph:
+    array = source if issparse(source) else np.asarray(source)
+    matrix = _matrix(array)
+    height, width = matrix.shape
+    if height == width and not directed and not two_mode:
+        return _tidied(matrix.sign() if weight is None else matrix)
+    if not two_mode and not issparse(array):
+        listed = array.T if height == 2 else array  # as PyTorch Geometric keeps its edges
+        if _could_be_edges(listed):
+            if two_mode is None and not directed:
+                raise ChoiceNeeded(
+                    f"An array of shape {array.shape} could be a list of edges or a table.",
+                    {
+                        "it lists edges by the ids of their ends": {"two_mode": False},
+                        "its rows and columns are two kinds of node": {"two_mode": True},
+                    },
+                )
+            ids, ends = np.unique(listed[:, :2].astype(np.int64).T, return_inverse=True)
+            weighted = listed.shape[1] == 3 and weight is not None
+            sources, targets = ends.reshape(2, -1)
+            weights = listed[:, 2].astype(float) if weighted else None
+            return Edges(sources, targets, weights, ids.tolist()).one_mode(directed)
+    if height != width and two_mode is False:
+        raise InputError(f"A matrix of one mode must be square, not of shape {array.shape}.")
+    matrix = matrix.astype(bool) if weight is None else matrix
+    two_mode = two_mode or height != width
+    return from_table(matrix, range(height), range(width), None, directed, two_mode, "max")
+
+
+def _matrix(array: Any, rows: Sequence[Hashable] = (), columns: Sequence[Hashable] = ()) -> Any:
+    """The array as canonical CSR, once its shape and entries are checked."""
+    if array.ndim != 2 or array.dtype.kind not in "biuf":
+        given = repr(array.item())[:60] if array.ndim == 0 else f"{array.dtype} {array.shape}"
+        raise InputError(
+            "A graph must be a matrix of real numbers, a networkx or igraph graph, a DataFrame of "
+            f"edges or a sample (read_graph reads files), not {given}."
+        )
     matrix = csr_array(array.astype(float, copy=False))
     if not matrix.has_canonical_format:
         matrix = matrix.copy()  # the caller's arrays stay as they are
         matrix.sum_duplicates()
-    if (bad := _first_bad_weight(matrix.data)) is not None:
-        row = int(np.searchsorted(matrix.indptr, bad, side="right")) - 1
-        raise _bad_weight(row, int(matrix.indices[bad]), matrix.data[bad])
+    if (bad := first_bad_weight(matrix.data)) is not None:
+        u, v = int(np.searchsorted(matrix.indptr, bad, side="right")) - 1, int(matrix.indices[bad])
+        raise bad_weight(rows[u] if rows else u, columns[v] if columns else v, matrix.data[bad])
     return matrix
 
 
-def _first_bad_weight(values: Floats) -> int | None:
-    if values.min(initial=0) >= 0 and values.max(initial=0) < np.inf:
-        return None
-    return int(np.argmin(np.isfinite(values) & (values >= 0)))
-
-
-def _bad_weight(source: Hashable, target: Hashable, weight: object) -> InputError:
-    return InputError(
-        f"The edge from {source!r} to {target!r} has weight {weight}; "
-        "weights must be finite numbers, zero or above."
-    )
-
-
-def _tidied(matrix: csr_array, nodes: Sequence[Hashable], looped: bool) -> Graph:
-    """Drop self-loops and direction."""
-    notes = []
-    if looped or matrix.data.min(initial=1) == 0:
-        if looped:
-            notes += _tally("Self-loops removed", int(np.count_nonzero(matrix.diagonal())))
+def _tidied(matrix: csr_array) -> Graph:
+    """Drop self-loops and direction. A matrix that has neither is not copied."""
+    n, loops = matrix.shape[0], int(np.count_nonzero(matrix.diagonal()))
+    notes = tally("Self-loops removed", loops)
+    if loops or matrix.data.min(initial=1) == 0:
         matrix = matrix.copy()
-        rows = np.repeat(np.arange(len(nodes), dtype=np.int32), np.diff(matrix.indptr))
+        rows = np.repeat(np.arange(n, dtype=np.int32), np.diff(matrix.indptr))
         matrix.data[rows == matrix.indices] = 0
         matrix.eliminate_zeros()
     if not _symmetric(matrix):
         given, matrix = matrix, matrix.maximum(matrix.T)
         if matrix.nnz > given.nnz or not np.allclose(given.data, matrix.data, SAME_WEIGHT, atol=0):
-            notes.append(_direction_note(matrix.nnz // 2, given.nnz - matrix.nnz // 2))
-    return Graph(matrix, nodes, tuple(notes))
+            notes.append(direction_note(matrix.nnz // 2, given.nnz - matrix.nnz // 2))
+    return Graph(matrix, range(n), tuple(notes))
 
 
 def _symmetric(matrix: csr_array) -> bool:
@@ -165,14 +307,15 @@ def _symmetric(matrix: csr_array) -> bool:
     return bool(abs((forward - backward).sum()) <= 1e-13 * np.abs(forward).sum())
 
 
-def _noise_free(matrix: csr_array) -> NoiseFree | None:
-    """The matrix in factored form, if it is symmetric and its rank is low."""
+def _noise_free(matrix: csr_array, k: int) -> NoiseFree | None:
+    """The matrix in factored form, if it is symmetric and its rank is at most k and n/2."""
     n = matrix.shape[0]
-    probes = min(MAX_NOISE_FREE_RANK, n // 2) + 1
+    probes = min(k, n // 2) + 1
     if matrix.nnz * probes < n * n or not _symmetric(matrix):  # too sparse for so low a rank
         return None
     basis, triangle = np.linalg.qr(matrix @ np.random.default_rng(0).standard_normal((n, probes)))
     if abs(triangle[-1, -1]) > 1e-11 * abs(triangle[0, 0]):
         return None
     factored = NoiseFree.from_factors(basis, basis.T @ (matrix @ basis))
-    return replace(factored, notes=("The matrix has low rank, so it is taken as noise-free P.",))
+    note = f"The matrix has rank {len(factored.values)}, so it is taken as noise-free P."
+    return replace(factored, notes=(note,))

@@ -1,6 +1,6 @@
 """Small real networks that networkx ships, each with its credit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from geonmf.graph.conversion import as_graph
 from geonmf.graph.graph import Graph
@@ -8,14 +8,19 @@ from geonmf.graph.graph import Graph
 
 @dataclass(frozen=True)
 class Example:
+    """A network to try, which is made only when it is asked for."""
+
     title: str
     generator: str  # in networkx
     credit: str
+    side_names: tuple[str, str] = Graph.side_names
 
     def graph(self) -> Graph:
+        """The network, with its weights and its nodes' attributes."""
         import networkx
 
-        return as_graph(getattr(networkx, self.generator)())
+        graph = as_graph(getattr(networkx, self.generator)())
+        return replace(graph, side_names=self.side_names, notes=())
 
 
 EXAMPLES = {
@@ -34,5 +39,6 @@ EXAMPLES = {
         "Southern women",
         "davis_southern_women_graph",
         "Women and the events that they attended (Davis, Gardner and Gardner, 1941).",
+        ("woman", "event"),
     ),
 }

@@ -14,12 +14,37 @@ from geonmf._support.words import counted
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
-    """An undirected graph. Make one with `as_graph` or `read_graph`, which keep these promises:
+    """An undirected graph with named nodes. Make one with `as_graph` or `read_graph`.
 
-    `adjacency` is symmetric float64 CSR with positive entries, sorted, and with no self-loops.
-    `nodes` names its rows, `notes` says what was done to the input, and each of `attributes`
-    holds one value a node (None where it is missing). In a two-mode graph, `sides` is 0 for each
-    of the table's rows, which come first, and 1 for each of its columns; every edge joins the two.
+    Attributes
+    ----------
+    adjacency : scipy.sparse.csr_array of shape (n, n)
+        A: symmetric and float64, with positive entries, sorted indices and no self-loops.
+    nodes : sequence of length n
+        The name of each row. No two are alike.
+    notes : tuple of str
+        All that was done to the input.
+    attributes : dict of str to sequence of length n
+        A value for each node, or None where it is missing.
+    sides : ndarray of shape (n,), or None
+        In a two-mode graph, 0 for each of the table's rows, which come first, and 1 for each of
+        its columns. Every edge joins the two sides. None in a graph of one mode.
+    side_names : pair of str
+        What a node of each side is called, such as ("user", "item").
+    directed : bool
+        Whether the sides are the same nodes, as senders and as receivers. Node i then has the
+        rows i and i + n/2.
+    given_names : sequence of length n
+        Each row's name in the input. Where the sides share names, `nodes` has the side's name in
+        front: "user 18" and "item 18" were both given as "18".
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from geonmf import as_graph
+    >>> graph = as_graph(nx.path_graph("abc"))
+    >>> graph, graph.nodes, graph.degrees.tolist()
+    (Graph(3 nodes, 2 edges), ['a', 'b', 'c'], [1.0, 2.0, 1.0])
     """
 
     adjacency: csr_array
@@ -27,6 +52,13 @@ class Graph:
     notes: tuple[str, ...] = ()
     attributes: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     sides: Indices | None = None
+    side_names: tuple[str, str] = ("row", "column")
+    directed: bool = False
+    given_names: Sequence[Hashable] = ()
+
+    def __post_init__(self) -> None:
+        if self.sides is None or len(self.given_names) != len(self.nodes):
+            object.__setattr__(self, "given_names", self.nodes)
 
     @lazy_property
     def degrees(self) -> Floats:
@@ -35,9 +67,11 @@ class Graph:
 
     @property
     def edge_count(self) -> int:
+        """How many pairs of nodes are joined."""
         return int(self.adjacency.nnz) // 2
 
     def multiply(self, columns: Floats) -> Floats:
+        """A times a vector of length n, or a matrix with n rows."""
         return self.adjacency @ columns
 
     def restricted(self, rows: Indices) -> Self:
@@ -46,6 +80,7 @@ class Graph:
             self,
             adjacency=self.adjacency[rows][:, rows],
             nodes=[self.nodes[row] for row in rows.tolist()],
+            given_names=[self.given_names[row] for row in rows.tolist()],
             sides=None if self.sides is None else self.sides[rows],
             attributes={
                 name: [values[row] for row in rows.tolist()]
@@ -55,7 +90,9 @@ class Graph:
 
     @property
     def size_in_words(self) -> str:
-        return f"{counted(len(self.nodes), 'node')}, {counted(self.edge_count, 'edge')}"
+        """Such as "34 nodes, 78 edges". The two rows of a directed graph's node count as one."""
+        nodes = counted(len(self.nodes) // (1 + self.directed), "node")
+        return f"{nodes}, {counted(self.edge_count, 'edge')}"
 
     def __repr__(self) -> str:
         return f"Graph({self.size_in_words})"

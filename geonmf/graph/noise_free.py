@@ -35,9 +35,11 @@ class NoiseFree:
         return np.where(sums > 1e-13 * sums.max(initial=0), sums, 0)
 
     def multiply(self, columns: Floats) -> Floats:
+        """P times a vector of length n, or a matrix with n rows."""
         return (self.vectors * self.values) @ (self.vectors.T @ columns)
 
     def restricted(self, rows: Indices) -> Self:
+        """The matrix among the nodes at `rows`."""
         part = self.from_factors(self.vectors[rows], np.diag(self.values))
         return replace(part, nodes=[self.nodes[row] for row in rows.tolist()])
 

@@ -24,16 +24,14 @@ def summed(
     return coo_array((values, places), shape=shape).tocsr()
 
 
-def merge_pairs(sources: Indices, targets: Indices, weights: Floats | None, n: int) -> Pairs:
-    """The n × n matrix of the records that join two distinct nodes with a weight above zero.
+def as_floats(matrix: csr_array) -> csr_array:
+    """The matrix with float64 entries. Unlike `astype`, this does not copy the indices."""
+    values = matrix.data.astype(float, copy=False)
+    return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
 
-    Repeats add their weights, and a pair in both directions gets the larger. With none, all get 1.
-    """
-    kept = sources != targets if weights is None else (sources != targets) & (weights > 0)
-    if not kept.all():
-        sources, targets = sources[kept], targets[kept]
-        weights = None if weights is None else weights[kept]
-    listed = summed(sources, targets, weights, (n, n))
-    both = listed.maximum(listed.T)
-    both.data = both.data.astype(float, copy=False)
-    return Pairs(both, listed)
+
+def merge_pairs(sources: Indices, targets: Indices, weights: None, n: int) -> Pairs:
+    """The symmetric n × n matrix with a 1 for each pair of distinct nodes that is listed."""
+    kept = sources != targets
+    listed = summed(sources[kept], targets[kept], weights, (n, n))
+    return Pairs(as_floats(listed.maximum(listed.T)), listed)

@@ -215,7 +215,7 @@ def test_a_row_with_one_name_is_a_node_without_an_edge():
 def test_largest_component():
     graph = read("x,y\na,b\nb,c\nd,e\ne,f\n", largest_component=True, header=False)
     assert graph.nodes == ["a", "b", "c"]
-    assert says(graph, "largest of 3 components: 3 of 8 nodes")
+    assert says(graph, "largest component: 3 of 8 nodes")
 
 
 def test_another_encoding_is_refused_until_it_is_given():

@@ -88,7 +88,9 @@ def test_a_frame_whose_columns_are_in_another_order_is_matched_by_name():
     assert edges(as_graph(frame[list("cadb")])) == edges(as_graph(frame))
 
 
-@pytest.mark.parametrize("source", ["edges.csv", None, np.ones((2, 3)), np.ones((2, 2), complex)])
+@pytest.mark.parametrize(
+    "source", ["edges.csv", None, np.ones((2, 3, 4)), np.ones((2, 2), complex)]
+)
 def test_what_is_no_graph_is_refused(source):
     with pytest.raises(InputError):
         as_graph(source)

@@ -1,0 +1,231 @@
+"""Whether edges join things of one kind, or of two: people and events, users and films.
+
+There are three ways to know. A graph may declare each node's side. A table has rows and columns.
+A list has only its values and its header, and where those leave doubt, the user is asked.
+"""
+
+import re
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from geonmf._support.arrays import Indices, Mask
+from geonmf.errors import InputError
+from geonmf.graph.ambiguity import ChoiceNeeded
+from geonmf.graph.edges import Edges
+from geonmf.graph.graph import Graph
+from geonmf.graph.pairs import summed
+
+Header: TypeAlias = tuple[str, str] | None  # what the sources and the targets are called
+
+# Words for an edge's first end and for its second, as opposed to words for kinds of thing.
+_ENDS = (
+    "source/target src/tgt src/dst origin/destination orig/dest from/to sender/receiver "
+    "sender/recipient ego/alter citing/cited follower/followee parent/child left/right head/tail"
+)
+SOURCE_WORDS, TARGET_WORDS = (set(re.findall(end, _ENDS)) for end in (r"(\w+)/", r"/(\w+)"))
+FEW_EDGES = 20  # with fewer, a pattern in the ids may be chance
+
+
+def words(text: str) -> list[str]:
+    """The words and numbers in a column's name: "FromNodeId2" has from, node, id and 2."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text[:100])
+    return re.findall(r"\d+|[^\W\d_]+", spaced.lower())
+
+
+def named_ends(names: Sequence[str]) -> tuple[int, int] | None:
+    """The first columns that are named for a source and for a target, if there are both."""
+    found = [
+        [index for index, name in enumerate(names[:100]) if ends & set(words(name))]
+        for ends in (SOURCE_WORDS, TARGET_WORDS)
+    ]
+    pairs = [(first, second) for first in found[0] for second in found[1] if first != second]
+    # Of source,from,to the ends are the two that stand together.
+    return min(
+        pairs,
+        key=lambda x: (len(words(names[x[0]] + " " + names[x[1]])), abs(x[1] - x[0])),
+        default=None,
+    )
+
+
+def name_one_kind(first: str, second: str) -> bool:
+    """Whether two columns are named as the ends of an edge: from and to, gene A and gene B."""
+    one, other = (set(words(name)) - {"id", "name"} for name in (first, second))
+    if one & SOURCE_WORDS and other & TARGET_WORDS:
+        return True
+    stems = [{word for word in name if len(word) > 1} for name in (one, other)]
+    one_word = len(first) > 3 and first[:-1].lower() == second[:-1].lower()  # as in nodea, nodeb
+    return stems[0] == stems[1] or bool(stems[0] & stems[1]) or one_word
+
+
+def from_declared(edges: Edges, directed: bool, two_mode: bool | None, mutual: str) -> Graph:
+    """The graph of edges whose nodes may declare a side, as networkx and igraph mark it."""
+    for key in ("bipartite", "type") if two_mode is not False else ():
+        values = edges.attributes.get(key, ())
+        kinds = sorted(set(map(str, values)))
+        if len(kinds) != 2 or None in values or (key == "type" and values[0] not in (0, 1)):
+            continue
+        second = np.array([str(value) == kinds[1] for value in values])
+        if (second[edges.sources] != second[edges.targets]).all():
+            turned = second[edges.sources]
+            ends = np.where(turned, [edges.targets, edges.sources], [edges.sources, edges.targets])
+            attributes = {name: x for name, x in edges.attributes.items() if name != key}
+            edges = replace(edges, sources=ends[0], targets=ends[1], attributes=attributes)
+            named = isinstance(values[0], str) and not kinds[0].isdigit()
+            names = (kinds[0], kinds[1]) if named else ("left", "right")
+            return edges.two_mode(np.flatnonzero(~second), np.flatnonzero(second), names)
+    if two_mode:
+        return from_list(edges, None, directed, two_mode, mutual)
+    return edges.one_mode(directed, mutual)
+
+
+def from_list(
+    edges: Edges,
+    header: Header,
+    directed: bool,
+    two_mode: bool | None,
+    mutual: str,
+    lone_targets: Indices | None = None,
+) -> Graph:
+    """The graph of an edge list. A node with no edge is on the first side, or in `lone_targets`."""
+    sends, receives = np.zeros((2, len(edges.nodes)), bool)
+    sends[edges.sources] = receives[edges.targets] = True
+    if two_mode is None:
+        two_mode = not directed and _are_two_modes(edges, header, sends, receives)
+    if not two_mode:
+        return edges.one_mode(directed, mutual)
+    if lone_targets is not None:
+        receives[lone_targets] = True
+    first, second = np.flatnonzero(sends | ~receives), np.flatnonzero(receives)
+    return edges.two_mode(first, second, header or ("left", "right"))
+
+
+def from_table(
+    table: csr_array,
+    rows: Sequence[Hashable],
+    columns: Sequence[Hashable],
+    header: Header,
+    directed: bool,
+    two_mode: bool | None,
+    mutual: str,
+) -> Graph:
+    """The graph of a matrix with labelled rows and columns, which are matched by name."""
+    for labels, side in ((rows, "rows"), (columns, "columns")):
+        if len(set(labels)) < len(labels):
+            twice = next(x for row, x in enumerate(labels) if x in labels[:row])
+            raise InputError(f"Two {side} of the table have the same name, {twice!r}.")
+    entries, notes = table.tocoo(), []
+    weights = None if table.dtype == bool else entries.data
+    if not two_mode:
+        matched = _matched_labels(table, rows, columns, header, two_mode is False or directed)
+        if list(map(str, matched)) != list(map(str, columns)):
+            notes.append(f"Columns take their rows' names: {columns[0]!r} is {matched[0]!r}.")
+        position = {name: row for row, name in enumerate(dict.fromkeys([*rows, *matched]))}
+        targets = np.array([position[name] for name in matched], int)
+        edges = Edges(entries.row, targets[entries.col], weights, list(position))
+        if two_mode is None and not directed:
+            sends, receives = (
+                np.isin(range(len(position)), x) for x in (range(len(rows)), targets)
+            )
+            # Unless its labels say otherwise, a table that is not square has two kinds of node.
+            kinds = header or (None if len(rows) == len(columns) else ("row", "column"))
+            two_mode = not (sends & receives).any() or _are_two_modes(edges, kinds, sends, receives)
+        if not two_mode:
+            graph = edges.one_mode(directed, mutual)
+            return replace(graph, notes=(*notes, *graph.notes))
+    edges = Edges(entries.row, len(rows) + entries.col, weights, [*rows, *columns])
+    first, second = np.split(np.arange(len(edges.nodes)), [len(rows)])
+    return edges.two_mode(first, second, header or ("row", "column"))
+
+
+def _matched_labels(
+    table: csr_array,
+    rows: Sequence[Hashable],
+    columns: Sequence[Hashable],
+    header: Header,
+    one_mode: bool,
+) -> Sequence[Hashable]:
+    """The columns' labels, as the rows spell them wherever they stand for the same nodes."""
+    exact = {str(name): name for name in rows}
+    matched = [exact.get(str(name), name) for name in columns]
+    if len(rows) != len(columns) or set(matched) == set(rows):
+        return matched
+    plain = {"".join(words(str(name))): name for name in rows}
+    keys = ["".join(words(str(name))) for name in columns]
+    if len(plain) == len(rows) and set(keys) == set(plain):
+        return [plain[key] for key in keys]
+    if header:  # as pandas.crosstab gives: the labels are values, and their order means nothing
+        return matched
+    # R writes the column of 101 as X101, and unnamed columns as V1, V2 and so on.
+    alike = sum(
+        key in (row, f"x{row}", f"v{place}", f"x{place}")
+        for place, (row, key) in enumerate(zip(plain, keys, strict=False), 1)
+    )
+    looped, n = table.diagonal().any(), len(rows)
+    if 2 * alike > n or (n > 2 and table.nnz > looped * n and not (table != table.T).nnz):
+        return rows
+    if not set(matched).isdisjoint(rows) or (looped and not one_mode):
+        return matched
+    if one_mode or table.nnz >= 5 * n:  # by chance, about five entries would be on the diagonal
+        return rows
+    raise _ask(f"The table is square, but its rows ({rows[0]!r}, …) and its columns "
+               f"({columns[0]!r}, …) have different names.")  # fmt: skip
+
+
+def _are_two_modes(edges: Edges, header: Header, sends: Mask, receives: Mask) -> bool:
+    """Weigh the evidence, given which nodes are among the sources and among the targets."""
+    two_kinds = header is not None and not name_one_kind(*header)
+    counts, shared = (np.count_nonzero(x) for x in (sends, receives)), sends & receives
+    fewer, more = sorted(counts)
+    if not shared.any():
+        # A star or a few separate edges share no names either, but in those one end never repeats.
+        repeats = len(edges.sources) - more, 2 * len(edges.sources) - fewer - more
+        return fewer > 1 and (two_kinds or (repeats[0] > 0 and repeats[1] > 2))
+    if header is not None and not two_kinds:
+        return False
+    one, other = map(repr, header) if header else ("The first column", "the second")
+    problem = f"{one} and {other} share ids, such as {edges.nodes[shared.argmax()]!r}."
+    try:
+        ids = np.array([int(str(name)) for name in edges.nodes], float)
+    except (ValueError, OverflowError):
+        # Names rarely collide by chance, so a shared name is one node, unless very few are shared.
+        if two_kinds and 10 * np.count_nonzero(shared) < fewer:
+            raise _ask(problem) from None
+        return False
+
+    # Two kinds that are each numbered from 1 share their low numbers, and one of them stops short.
+    last = min(ids[sends].max(), ids[receives].max())
+    stops_short = np.mean(ids > last) > 0.1 and np.mean(shared[ids <= last]) > 0.3
+    m = len(edges.sources)
+    if not two_kinds and not (stops_short and m >= max(FEW_EDGES, more + 1)):
+        return False
+    u, v = ids[edges.sources], ids[edges.targets]
+    rising = (u < v)[np.maximum(u, v) <= last]
+    loops = np.count_nonzero(u == v)
+    if not loops and len(set(rising)) < 2 and (len(rising) >= FEW_EDGES / 2 or not two_kinds):
+        return False  # each pair is written in order, which makes sense only within one kind
+    # If the numberings are unrelated, user 18 rates film 18 as often as chance has it.
+    degrees = [np.bincount(end, minlength=len(ids)) for end in (edges.sources, edges.targets)]
+    chance = degrees[0] @ degrees[1] / max(m, 1)
+    listed = summed(edges.sources, edges.targets, None, (len(ids),) * 2)
+    returned = (listed.multiply(listed.T).nnz - listed.diagonal().sum()) / max(len(rising), 1)
+    if m >= FEW_EDGES and (returned > 0.9 or (not loops and returned > 0.3 and not stops_short)):
+        return False
+    if chance >= 7 and loops < chance / 10 and not (two_kinds and stops_short):
+        return False
+    if stops_short and m >= FEW_EDGES and loops >= max(3, chance / 3):
+        return True
+    raise _ask(problem)
+
+
+def _ask(problem: str) -> ChoiceNeeded:
+    return ChoiceNeeded(
+        problem,
+        {
+            "they are two kinds of node, such as users and films": {"two_mode": True},
+            "they are the same nodes": {"two_mode": False},
+        },
+    )
