@@ -7,7 +7,7 @@ import numpy as np
 
 from geonmf._support.arrays import Floats
 from geonmf.charts.chart import RULE, Chart, Trace
-from geonmf.charts.cloud import LEGEND
+from geonmf.charts.nodes import LEGEND
 from geonmf.charts.palette import HIGHLIGHT, SEQUENTIAL, colour
 
 
@@ -66,15 +66,15 @@ def membership_strips(memberships: Floats) -> Chart:
     return Chart(traces, layout, "Each node's memberships as a bar of colours")
 
 
-def series(name: str, x: Sequence[Any], y: Sequence[float | None], slot: int | None) -> Trace:
-    """Measured points in the colour of `slot`; or with None, a dashed line to compare them with."""
+def series(name: str, x: Sequence[Any], y: Sequence[float | None], colour_id: int | None) -> Trace:
+    """Measured points in this colour; or with None, a dashed line to compare them with."""
     trace: Trace = {"type": "scatter", "name": name, "x": list(x), "y": list(y), "showlegend": True}
-    if slot is None:
+    if colour_id is None:
         return {**trace, "mode": "lines", "line": {"color": RULE, "dash": "dash", "width": 2.5}}
     return {
         **trace,
         "mode": "lines+markers",
-        "line": {"color": colour(slot), "width": 2.5},
+        "line": {"color": colour(colour_id), "width": 2.5},
         "marker": {"size": 8},
         "hovertemplate": f"{name}: %{{y:.3f}}<extra></extra>",
     }

@@ -1,39 +1,44 @@
 """What steps and lessons share: something to move, and what is shown in return."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from geonmf.charts.chart import Chart
-from geonmf.errors import InputError
-from geonmf.settings import CONTROLS, written
+from geonmf.settings import CONTROLS, Control
 
 
-@dataclass(frozen=True)
-class Knob:
-    """A slider over `stops`, or a row of buttons if the stops have `names`."""
+def setting_knob(name: str, stops: tuple[float, ...], default: float) -> Control:
+    """One of the Playground's controls, as a lesson's slider.
 
-    name: str
-    label: str
-    help: str
-    stops: tuple[float, ...]
-    default: float
-    names: tuple[str, ...] = ()
+    Parameters
+    ----------
+    name : str
+        A field of `Settings`, which the slider then changes.
+    stops : tuple of float
+        The values that it offers.
+    default : float
+        The stop that it opens on.
 
-    def parsed(self, text: str) -> float:
-        """The stop that a URL names, or an InputError."""
-        stops = {written(stop): stop for stop in self.stops}
-        if text not in stops:
-            raise InputError(f"{self.name} must be one of {', '.join(stops)}, not {text[:60]!r}.")
-        return stops[text]
+    Returns
+    -------
+    Control
+
+    Examples
+    --------
+    >>> from geonmf.teaching.exhibit import setting_knob
+    >>> setting_knob("k", (2, 3, 4), 3).label
+    'K · communities'
+    """
+    return replace(CONTROLS[name], kind="stop", stops=stops, default=default)
 
 
-def setting_knob(name: str, stops: tuple[float, ...], default: float) -> Knob:
-    """A knob for one of the Playground's settings."""
-    return Knob(name, CONTROLS[name].label, CONTROLS[name].help, stops, default)
+def slider(name: str, label: str, help: str, stops: tuple[float, ...], default: float) -> Control:
+    """A slider for a value that is not one of the Playground's settings."""
+    return Control("stop", label, help, stops=stops, name=name, default=default)
 
 
-def choice_knob(name: str, label: str, names: tuple[str, ...]) -> Knob:
-    """A knob whose value is the position of the chosen name."""
-    return Knob(name, label, "", tuple(range(len(names))), 0, names)
+def buttons(name: str, label: str, options: tuple[str, ...]) -> Control:
+    """A row of buttons. Its value is the position of the chosen option."""
+    return replace(slider(name, label, "", tuple(range(len(options))), 0), options=options)
 
 
 def evenly(low: float, high: float, step: float) -> tuple[float, ...]:

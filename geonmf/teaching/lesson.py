@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from geonmf._support.blas import serial_blas
-from geonmf.settings import CONTROLS, Settings
-from geonmf.teaching.exhibit import Exhibit, Knob
+from geonmf.settings import CONTROLS, Control, Settings
+from geonmf.teaching.exhibit import Exhibit
 
 Values = Mapping[str, float]
 
@@ -25,7 +25,7 @@ class Trial:
     measured: dict[Settings, Any]  # the part of the lesson's series that is done
 
 
-class Probe(Protocol):
+class ReadingsAt(Protocol):
     def __call__(self, **values: float) -> dict[str, Any]:
         """The readings on screen, by name, with these knobs moved from their defaults."""
 
@@ -35,7 +35,7 @@ class Claim:
     """A sentence that the page shows, and the check that the tests run on it."""
 
     text: str
-    holds: Callable[[Probe], bool]
+    holds: Callable[[ReadingsAt], bool]
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Lesson:
     choices: tuple[str, ...]
     answer: str  # one of the choices
     settings: Settings
-    knobs: tuple[Knob, ...]  # one that has a setting's name changes that setting
+    knobs: tuple[Control, ...]  # one that has a setting's name changes that setting
     task: str  # what to do with the knobs
     experiment: Callable[[Trial], Exhibit]
     source: str  # of the result, in the paper

@@ -1,12 +1,13 @@
-"""The eight cards of the walk through GeoNMF: words, a formula, a picture and one thing to move."""
+"""The eight cards of Step by step: words, a formula, a picture and one thing to move."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from geonmf._support.blas import serial_blas
+from geonmf.settings import Control
 from geonmf.teaching import pictures
-from geonmf.teaching.exhibit import Exhibit, Knob, evenly
-from geonmf.teaching.walk import Walk
+from geonmf.teaching.exhibit import Exhibit, evenly, slider
+from geonmf.teaching.stages import Stages
 
 SLACK = "slack"
 SLACKS = (0, 0.01, *evenly(0.02, 0.7, 0.02))
@@ -14,25 +15,29 @@ SLACKS = (0, 0.01, *evenly(0.02, 0.7, 0.02))
 
 @dataclass(frozen=True)
 class Step:
-    """`picture` takes a Walk, and the knob's value if the card has a knob of its own."""
+    """`picture` takes the Stages, and the knob's value if the card has a knob of its own."""
 
     name: str
     title: str
     text: str
     formula: str  # LaTeX
-    moves: Knob | str  # a knob of its own, the name of one of the Playground's settings, or SLACK
+    moves: (
+        Control | str
+    )  # a knob of its own, the name of one of the Playground's settings, or SLACK
     hint: str  # what to watch while moving it
     picture: Callable[..., Exhibit]
     split_text: str = ""  # where the split-sample form differs
     split_formula: str = ""
 
-    def exhibit(self, walk: Walk, value: float | None = None) -> Exhibit:
-        """The card for this walk, with its own knob at `value` or at its default."""
+    def exhibit(self, stages: Stages, value: float | None = None) -> Exhibit:
+        """The card for this graph, with its own knob at `value` or at its default."""
         own = (
-            [self.moves.default if value is None else value] if isinstance(self.moves, Knob) else []
+            [self.moves.default if value is None else value]
+            if isinstance(self.moves, Control)
+            else []
         )
         with serial_blas:
-            return self.picture(walk, *own)
+            return self.picture(stages, *own)
 
     def in_split_form(self) -> "Step":
         return replace(
@@ -59,7 +64,7 @@ STEPS = (
         "density, and B the strength of each community. A coin is tossed for each pair, which "
         "gives the graph A. **GeoNMF sees only A**, in no helpful order, and must find Θ.",
         r"P = \rho\, \Theta B \Theta^{\top}, \quad A_{ij} \sim \operatorname{Bernoulli}(P_{ij})",
-        Knob("sorted", "Sort the nodes", "0 is shuffled, 1 is sorted.", evenly(0, 1, 0.05), 0),
+        slider("sorted", "Sort the nodes", "0 is shuffled, 1 is sorted.", evenly(0, 1, 0.05), 0),
         "Slide to 1 to sort by the hidden memberships. The graph is the same, but blocks appear.",
         pictures.matrices,
     ),
@@ -127,7 +132,7 @@ STEPS = (
         "corner's squared length gives its community's strength, and the largest of those is ρ̂.",
         r"\begin{gathered} \hat\Theta = D^{1/2} X \, X_p^{-1} D_p^{-1/2} \\ "
         r"\hat\rho \hat\beta_a = D_{p_a} \lVert X_{p_a} \rVert^2 \end{gathered}",
-        Knob(
+        slider(
             "progress",
             "Change basis, then clip",
             "0 is the embedding, 1 the new basis, 2 the clipped estimate.",

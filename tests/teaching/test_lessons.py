@@ -20,7 +20,7 @@ CLAIMS = [
 ]
 
 
-def probe(lesson, seed):
+def readings_at(lesson, seed):
     """What a student reads off the page. A series is measured only until no reading is missing."""
     measured = {}
 
@@ -42,15 +42,15 @@ def probe(lesson, seed):
 
 
 @cache
-def shared_probe(name, seed):
-    return probe(lessons()[name], seed)
+def shared_readings(name, seed):
+    return readings_at(lessons()[name], seed)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize(("name", "place"), CLAIMS)
 def test_claim_holds(name, place, seed):
     claim = lessons()[name].claims[place]
-    assert claim.holds(shared_probe(name, seed)), claim.text
+    assert claim.holds(shared_readings(name, seed)), claim.text
 
 
 @pytest.mark.parametrize("name", lessons())
@@ -65,7 +65,9 @@ def test_lesson_is_complete(name):
 @pytest.mark.parametrize("name", lessons())
 def test_every_end_of_the_knobs_draws_before_anything_is_measured(name):
     lesson = lessons()[name]
-    ends = [knob.stops if knob.names else (knob.stops[0], knob.stops[-1]) for knob in lesson.knobs]
+    ends = [
+        knob.stops if knob.options else (knob.stops[0], knob.stops[-1]) for knob in lesson.knobs
+    ]
     for stops in product(*ends):
         trial = lesson.trial(
             {k.name: s for k, s in zip(lesson.knobs, stops, strict=True)}, 2**32 - 1
@@ -108,7 +110,7 @@ def test_the_manuals_lesson_needs_only_its_own_file(tmp_path, monkeypatch):
     name, lesson = list(catalogue.lessons().items())[-1]
     assert name == "overlap"
     assert presets.__wrapped__()["Well mixed"].alpha == 1
-    assert all(lesson.claims[0].holds(probe(lesson, seed)) for seed in SEEDS)
+    assert all(lesson.claims[0].holds(readings_at(lesson, seed)) for seed in SEEDS)
 
 
 def test_presets_load_nothing_heavy():

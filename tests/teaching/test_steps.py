@@ -6,13 +6,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from geonmf.errors import FitError
-from geonmf.run import draw, run
-from geonmf.settings import Settings
+from geonmf.run import run
+from geonmf.settings import Control, Settings
 from geonmf.teaching.catalogue import lessons
-from geonmf.teaching.exhibit import Knob
 from geonmf.teaching.glossary import GLOSSARY
+from geonmf.teaching.stages import SPLIT, WHOLE, Stages
 from geonmf.teaching.steps import SLACKS, STEPS
-from geonmf.teaching.walk import SPLIT, WHOLE, Walk
 
 SMALL = Settings(n=600)
 CARDS = {step.name: step for step in STEPS}
@@ -34,12 +33,12 @@ any_settings = st.builds(
 )
 
 
-def walk(settings, **more):
-    return Walk(settings, draw(settings), **more)
+def stages_of(settings, **more):
+    return Stages(settings, settings.draw(), **more)
 
 
 def readings(card, settings, **more):
-    exhibit = CARDS[card].exhibit(walk(settings, **more))
+    exhibit = CARDS[card].exhibit(stages_of(settings, **more))
     return {name: reading.value for name, reading in exhibit.readings.items()}
 
 
@@ -47,21 +46,21 @@ def assert_ends_as_the_playground(settings):
     expected = run(settings)
     if expected.fit is None:
         with pytest.raises(FitError):
-            CARDS["Verdict"].exhibit(walk(settings))
+            CARDS["Verdict"].exhibit(stages_of(settings))
         return
-    CARDS["Verdict"].exhibit(walked := walk(settings))
-    assert (walked.run.scores, walked.run.slots) == (expected.scores, expected.slots)
+    CARDS["Verdict"].exhibit(staged := stages_of(settings))
+    assert (staged.run.scores, staged.run.slots) == (expected.scores, expected.slots)
     for name in ("memberships", "coordinates", "block", "pure_nodes", "candidates", "embedding"):
-        np.testing.assert_array_equal(getattr(walked.run.fit, name), getattr(expected.fit, name))
+        np.testing.assert_array_equal(getattr(staged.run.fit, name), getattr(expected.fit, name))
 
 
 @pytest.mark.parametrize("method", [WHOLE, SPLIT])
-def test_the_default_walk_ends_exactly_as_the_playground(method):
+def test_the_default_graph_ends_exactly_as_the_playground(method):
     assert_ends_as_the_playground(Settings(method=method))
 
 
 @given(any_settings)
-def test_any_walk_ends_exactly_as_the_playground(settings):
+def test_any_graph_ends_exactly_as_the_playground(settings):
     assert_ends_as_the_playground(settings)
 
 
@@ -69,11 +68,11 @@ def test_any_walk_ends_exactly_as_the_playground(settings):
 @given(any_settings, st.none() | st.sampled_from(SLACKS))
 @example(Settings(k=2, n=300, rho=0.001, alpha=0.01, pure=0, method=SPLIT), 0)  # no row has length
 def test_every_card_draws_or_says_why_not(settings, slack):
-    walked = walk(settings, slack=slack, picked=np.array([0, 7]))
+    staged = stages_of(settings, slack=slack, picked=np.array([0, 7]))
     for number, step in enumerate(STEPS, 1):
         try:
             exhibit = step.exhibit(
-                walked, step.moves.stops[-1] if isinstance(step.moves, Knob) else None
+                staged, step.moves.stops[-1] if isinstance(step.moves, Control) else None
             )
         except FitError:
             assert number > 3
@@ -84,15 +83,17 @@ def test_every_card_draws_or_says_why_not(settings, slack):
 
 @pytest.mark.parametrize("k", [2, 3, 4, 12])
 def test_charts_are_valid_plotly(k):
-    walked = walk(Settings(n=200, k=k, noise_free=True, pure=8, method=SPLIT), picked=np.arange(4))
+    staged = stages_of(
+        Settings(n=200, k=k, noise_free=True, pure=8, method=SPLIT), picked=np.arange(4)
+    )
     for step in STEPS:
-        assert all(chart.figure().data for chart in step.exhibit(walked).charts.values())
+        assert all(chart.figure().data for chart in step.exhibit(staged).charts.values())
 
 
 def test_a_node_keeps_its_colour_from_card_to_card():
-    walked, colours = walk(Settings(n=3000, rho=0.1)), {}
+    staged, colours = stages_of(Settings(n=3000, rho=0.1)), {}
     for name in ("Memberships", "Embedding", "Candidates", "Corners", "Basis", "Verdict"):
-        dots = next(iter(CARDS[name].exhibit(walked).charts.values())).data[0]
+        dots = next(iter(CARDS[name].exhibit(staged).charts.values())).data[0]
         shown = dict(zip(dots["meta"]["ids"], dots["marker"]["color"], strict=True))
         colours = colours or shown
         assert len(shown.keys() - colours.keys()) <= 3  # the stars, which are always drawn
@@ -103,7 +104,7 @@ def test_a_node_keeps_its_colour_from_card_to_card():
 def test_dividing_by_degree_puts_every_pure_node_on_the_circle(method):
     settings = Settings(n=3000, beta_min=0.4, pure=30, noise_free=True, method=method)
     radii = []
-    for chart in CARDS["Embedding"].exhibit(walk(settings)).charts.values():
+    for chart in CARDS["Embedding"].exhibit(stages_of(settings)).charts.values():
         dots = chart.data[0]
         weak = dots["customdata"][:, 1] == 1
         radii.append(np.hypot(dots["x"], dots["y"])[weak].mean())
@@ -111,17 +112,17 @@ def test_dividing_by_degree_puts_every_pure_node_on_the_circle(method):
 
 
 def test_the_candidates_are_the_dots_outside_the_circle():
-    walked = walk(SMALL, slack=0.2)
-    (chart,) = CARDS["Candidates"].exhibit(walked).charts.values()
+    staged = stages_of(SMALL, slack=0.2)
+    (chart,) = CARDS["Candidates"].exhibit(staged).charts.values()
     everyone, bright, circle = chart.data[:3]
     outside = np.hypot(everyone["x"], everyone["y"]) >= circle["x"].max()
     assert np.flatnonzero(outside).tolist() == bright["meta"]["ids"]
-    assert bright["meta"]["ids"] == walked.corners().candidates.tolist()
+    assert bright["meta"]["ids"] == staged.corners().candidates.tolist()
 
 
 def test_card_six_names_the_grouping_that_it_shows():
     whole, split = (
-        CARDS["Corners"].exhibit(walk(replace(SMALL, method=m))) for m in (WHOLE, SPLIT)
+        CARDS["Corners"].exhibit(stages_of(replace(SMALL, method=m))) for m in (WHOLE, SPLIT)
     )
     assert "k-means" in next(iter(whole.charts))
     assert "radius" not in whole.readings
@@ -131,7 +132,7 @@ def test_card_six_names_the_grouping_that_it_shows():
 
 
 def test_the_change_of_basis_puts_the_stars_on_the_corners():
-    (chart,) = CARDS["Basis"].exhibit(walk(SMALL), 1).charts.values()
+    (chart,) = CARDS["Basis"].exhibit(stages_of(SMALL), 1).charts.values()
     np.testing.assert_allclose(np.hypot(chart.data[2]["x"], chart.data[2]["y"]), 1)
 
 
@@ -145,7 +146,7 @@ def test_the_hints_come_true(seed):
     purities = [readings("Candidates", start, slack=slack)["purity"] for slack in (0.1, 0.6)]
     assert purities[0] > 0.9 > 0.8 > purities[1]
     assert readings("Corners", start, slack=0)["groups"] == 1
-    assert walk(replace(start, n=2000)).run.scores.error < walk(start).run.scores.error
+    assert stages_of(replace(start, n=2000)).run.scores.error < stages_of(start).run.scores.error
 
 
 def test_the_glossary_points_at_cards_and_lessons_that_exist():

@@ -8,7 +8,7 @@ from streamlit.testing.v1 import AppTest
 from geonmf.run import run
 from geonmf.settings import Settings
 from geonmf.teaching.catalogue import lessons, presets
-from geonmf.ui.text import figure
+from geonmf.ui.text import error_text
 
 ROOT = Path(__file__).parents[2]
 MANUAL = (ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
@@ -51,7 +51,7 @@ def test_next_leads_to_the_playgrounds_result():
     for number in range(2, 9):
         press(app, "Next")
         assert app.subheader[0].value.startswith(f"{number}. ")
-    assert metrics(app)["Recovery error"] == figure(run(Settings(n=400)).scores.error)
+    assert metrics(app)["Recovery error"] == error_text(run(Settings(n=400)).scores.error)
     assert "These cards show GeoNMF" in said(app.caption)
 
 
@@ -59,8 +59,8 @@ def test_the_switch_shows_what_the_split_costs():
     app = visit("steps", "step=8&n=400")
     app.toggle(key="widget_split").set_value(True).run()
     split, whole = (run(Settings(n=400, method=m)).scores.error for m in ("geonmf-split", "geonmf"))
-    assert metrics(app)["Recovery error"] == figure(split)
-    assert f"**{figure(split)}** with the split, and **{figure(whole)}** without" in said(
+    assert metrics(app)["Recovery error"] == error_text(split)
+    assert f"**{error_text(split)}** with the split, and **{error_text(whole)}** without" in said(
         app.markdown
     )
 
@@ -75,15 +75,15 @@ def test_a_slack_that_finds_no_corners_can_be_handed_back():
 @pytest.mark.parametrize(
     ("page", "query", "words"),
     [
-        ("steps", "step=99", "not '99'"),
+        ("steps", "step=99", "not 99"),
         ("steps", "step=5&slack=nan", "not nan"),
-        ("steps", "step=2&sorted=7", "not '7'"),
+        ("steps", "step=2&sorted=7", "not 7"),
         ("steps", "step=5&n=1000000&method=geonmf-split", "limit"),
         ("steps", "step=5&n=50&rho=0.00001", "Raise ρ"),
         ("steps", "step=6&n=2&k=2&method=geonmf-split", "Raise ρ"),
         ("steps", "step=7&n=100&cross=10&noise_free=true", "links between"),
         ("lessons", "lesson=**bold**", "no lesson called '**bold**'"),
-        ("lessons", "lesson=longest&rho=1e9&seed=-1", "not '1e9'"),
+        ("lessons", "lesson=longest&rho=1e9&seed=-1", "not 1000000000"),
     ],
 )
 def test_trouble_is_explained(page, query, words):

@@ -7,12 +7,12 @@ from typing import Any
 import geonmf
 from geonmf.charts.plots import axis, plot, series
 from geonmf.errors import FitError
-from geonmf.run import draw, run
+from geonmf.run import run
 from geonmf.settings import CONTROLS, Settings
-from geonmf.teaching.exhibit import Exhibit, Knob, Reading, choice_knob
-from geonmf.teaching.lesson import Claim, Lesson, Probe, Series, Trial, Values, changed
+from geonmf.teaching.exhibit import Exhibit, Reading, buttons, slider
+from geonmf.teaching.lesson import Claim, Lesson, ReadingsAt, Series, Trial, Values, changed
 from geonmf.teaching.pictures import candidates
-from geonmf.teaching.walk import Walk
+from geonmf.teaching.stages import Stages
 
 # The setting that each fault moves, its value at each severity, and what GeoNMF makes of it.
 FAULTS = {
@@ -46,7 +46,7 @@ def plan(settings: Settings, values: Values) -> list[Settings]:
 
 
 def measure(settings: Settings) -> dict[str, float | None]:
-    sample = draw(settings)
+    sample = settings.draw()
     scores = {name: run(replace(settings, method=name), sample).scores for name in list(LINES)[:2]}
     errors = {name: each.error if each else None for name, each in scores.items()}
     return {**errors, "floor": geonmf.bayes_floor(sample)}
@@ -59,8 +59,8 @@ def experiment(trial: Trial) -> Exhibit:
     ticks = {"tickvals": SEVERITIES, "ticktext": [f"{level:g}" for level in levels]}
     curve = plot(
         [
-            series(label, SEVERITIES, [errors.get(line) for errors in done], slot)
-            for line, (label, slot) in LINES.items()
+            series(label, SEVERITIES, [errors.get(line) for errors in done], colour_id)
+            for line, (label, colour_id) in LINES.items()
         ],
         axis(CONTROLS[name].label, -0.2, 4.2) | ticks,
         axis("recovery error", 0.04, 1.2, (0.05, 0.1, 0.2, 0.5, 1)),
@@ -69,7 +69,7 @@ def experiment(trial: Trial) -> Exhibit:
     )
     charts = {"The error · pink marks your severity": curve}
     with suppress(FitError):  # then the curve has a gap, which says so
-        charts |= candidates(Walk(trial.settings, draw(trial.settings))).charts
+        charts |= candidates(Stages(trial.settings, trial.settings.draw())).charts
     return Exhibit(
         charts,
         {line: Reading(LINES[line][0], done[severity].get(line), ".2f") for line in LINES},
@@ -77,7 +77,7 @@ def experiment(trial: Trial) -> Exhibit:
     )
 
 
-def worst(at: Probe) -> list[dict[str, Any]]:
+def worst(at: ReadingsAt) -> list[dict[str, Any]]:
     return [at(fault=fault, severity=4) for fault in range(len(FAULTS))]
 
 
@@ -91,8 +91,8 @@ LESSON = Lesson(
     answer="The method misses it",
     settings=Settings(n=900, rho=0.7),
     knobs=(
-        choice_knob("fault", "Fault", tuple(FAULTS)),
-        Knob("severity", "Severity", "0 is no fault at all.", SEVERITIES, 0),
+        buttons("fault", "Fault", tuple(FAULTS)),
+        slider("severity", "Severity", "0 is no fault at all.", SEVERITIES, 0),
     ),
     task="Pick a fault and make it worse. Does the floor rise with GeoNMF's error?",
     experiment=experiment,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from geonmf.charts.plots import axis, plot, series
 from geonmf.charts.spectrum import spectrum_chart
 from geonmf.evaluate.scores import guessing_error
-from geonmf.run import draw, run
+from geonmf.run import run
 from geonmf.run.spectrum import spectrum
 from geonmf.settings import Settings
 from geonmf.teaching.exhibit import Exhibit, Reading, setting_knob
@@ -26,7 +26,7 @@ def measure(settings: Settings) -> float | None:
 
 def experiment(trial: Trial) -> Exhibit:
     settings = trial.settings
-    sample = draw(settings)
+    sample = settings.draw()
     found, guessing = spectrum(settings, sample), guessing_error(sample.memberships)
     errors = [trial.measured.get(each) for each in plan(settings, trial.values)]
     error = trial.measured.get(settings)

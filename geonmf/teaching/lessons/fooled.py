@@ -2,18 +2,18 @@
 
 from dataclasses import replace
 
-from geonmf.charts.cloud import Cloud, on_simplex, simplex_cloud
+from geonmf.charts.nodes import Nodes, on_simplex, simplex_plot
 from geonmf.charts.spectrum import spectrum_chart
 from geonmf.run import run
 from geonmf.run.spectrum import spectrum
 from geonmf.settings import Settings
-from geonmf.teaching.exhibit import Exhibit, Reading, choice_knob
+from geonmf.teaching.exhibit import Exhibit, Reading, buttons
 from geonmf.teaching.lesson import Claim, Lesson, Trial, Values
 from geonmf.teaching.pictures import clear_of_noise
 
 DEGREE = 120  # the same for every graph, so that it gives nothing away
 GRAPHS = {"A": 1, "B": 3, "C": 4, "D": 2}  # true communities; 1 is pure noise
-LEANING = 0.6
+NEAR_CORNER = 0.6
 
 
 def graph_settings(settings: Settings, k: int) -> Settings:
@@ -28,21 +28,21 @@ def arrange(settings: Settings, values: Values) -> Settings:
 
 def experiment(trial: Trial) -> Exhibit:
     place = int(trial.values["graph"])
-    charts, leanings = {}, []
+    charts, near_corners = {}, []
     for name, k in list(GRAPHS.items())[place - 1 : place] if place else GRAPHS.items():
         result = run(graph_settings(trial.settings, k))
         if result.fit:
             estimate = result.fit.memberships
-            leanings.append((estimate > LEANING).mean(axis=0).min())
-            charts[f"Graph {name}"] = simplex_cloud(
-                Cloud.of(estimate), on_simplex(estimate), f"The estimate for graph {name}"
+            near_corners.append((estimate > NEAR_CORNER).mean(axis=0).min())
+            charts[f"Graph {name}"] = simplex_plot(
+                Nodes.of(estimate), on_simplex(estimate), f"The estimate for graph {name}"
             )
     readings = {
-        "corner": Reading("Nodes near the emptiest corner", min(leanings, default=0), ".0%")
+        "corner": Reading("Nodes near the emptiest corner", min(near_corners, default=0), ".0%")
     }
     remark = (
         "As with real data, the colours are the estimate's own. A node is near a corner if its "
-        f"share there is over {LEANING:.0%}."
+        f"share there is over {NEAR_CORNER:.0%}."
     )
     if place:
         found = spectrum(trial.settings, result.sample)
@@ -62,9 +62,7 @@ LESSON = Lesson(
     choices=tuple(GRAPHS),
     answer="B",
     settings=Settings(n=800, alpha=1.2, fitted_k=3),
-    knobs=(
-        choice_knob("graph", "Show", ("All four", *(f"Spectrum of {name}" for name in GRAPHS))),
-    ),
+    knobs=(buttons("graph", "Show", ("All four", *(f"Spectrum of {name}" for name in GRAPHS))),),
     task="Judge by the triangles first. Then count each graph's eigenvalues outside the grey band.",
     experiment=experiment,
     source="Lemmas C.5 and C.7",

@@ -4,24 +4,23 @@ import numpy as np
 
 from geonmf._support.arrays import Floats
 from geonmf.charts.chart import Chart
-from geonmf.charts.cloud import Cloud
+from geonmf.charts.nodes import Nodes
 from geonmf.charts.plots import axis, plot, series
-from geonmf.methods.geonmf import undivided
+from geonmf.methods.geonmf import degree_scaled
 from geonmf.methods.simplex import squared_norms
-from geonmf.run import draw
 from geonmf.settings import Settings
 from geonmf.teaching.exhibit import Exhibit, Reading, evenly, setting_knob
 from geonmf.teaching.lesson import Claim, Lesson, Trial
-from geonmf.teaching.walk import Walk
+from geonmf.teaching.stages import Stages
 
 
 def experiment(trial: Trial) -> Exhibit:
     settings = trial.settings
-    sample = draw(settings)
-    embedded, truth, k = Walk(settings, sample).parts[0], sample.memberships, settings.k
+    sample = settings.draw()
+    embedded, truth, k = Stages(settings, sample).embeddings[0], sample.memberships, settings.k
     strengths = np.diag(sample.block)
     formula = (truth**2 @ strengths) / (truth @ strengths)
-    before = squared_norms(undivided(embedded)) / sample.rho
+    before = squared_norms(degree_scaled(embedded)) / sample.rho
     after = squared_norms(embedded.embedding) * settings.n / k
 
     def weak_over_strong(squares: Floats) -> float:
@@ -44,7 +43,7 @@ def experiment(trial: Trial) -> Exhibit:
 
 
 def against(formula: Floats, measured: Floats, truth: Floats) -> Chart:
-    dots = Cloud.of(truth).dots(np.column_stack([formula, measured]), size=5)
+    dots = Nodes.of(truth).dots(np.column_stack([formula, measured]), size=5)
     return plot(
         [dots, series("Measured = formula", [0, 2], [0, 2], None)],
         axis("the lemma's formula: 1 is pure", 0.25, 1.05),

@@ -2,19 +2,18 @@
 
 import numpy as np
 
-from geonmf.charts.cloud import Cloud, on_simplex, ringed, simplex_cloud
+from geonmf.charts.nodes import Nodes, on_simplex, ringed, simplex_plot
 from geonmf.charts.plots import matrix_chart
 from geonmf.charts.view import node_order
 from geonmf.evaluate.scores import recovery_error
 from geonmf.methods.simplex import split_rates
-from geonmf.run import draw
 from geonmf.settings import Settings
-from geonmf.teaching.exhibit import Exhibit, Knob, Reading, choice_knob, evenly
+from geonmf.teaching.exhibit import Exhibit, Reading, buttons, evenly, slider
 from geonmf.teaching.lesson import Claim, Lesson, Trial
 
 
 def experiment(trial: Trial) -> Exhibit:
-    sample, stretch = draw(trial.settings), trial.values["stretch"]
+    sample, stretch = trial.settings.draw(), trial.values["stretch"]
     truth = sample.memberships[node_order(sample.memberships)]
     k = truth.shape[1]
     mixing = (1 + stretch) * np.eye(k) - stretch / k  # M: its rows sum to 1, so those of ΘM do
@@ -35,8 +34,8 @@ def experiment(trial: Trial) -> Exhibit:
         remark = "This is the model that you start from."
     return Exhibit(
         {
-            "Memberships Θ": simplex_cloud(
-                Cloud.of(truth), points, "The memberships", marks, in_view
+            "Memberships Θ": simplex_plot(
+                Nodes.of(truth), points, "The memberships", marks, in_view
             ),
             "Links between communities B": matrix_chart(block, (0, 1), "The matrix B", "community"),
             "Edge chances P · bluer is higher": matrix_chart(
@@ -62,8 +61,8 @@ LESSON = Lesson(
     answer="No",
     settings=Settings(n=150, alpha=12, rho=0.5, noise_free=True),
     knobs=(
-        Knob("stretch", "Stretch", "How far Θ is pulled from the centre.", evenly(0, 1, 0.05), 0),
-        choice_knob("pure", "Pure nodes", ("None", "One in each community")),
+        slider("stretch", "Stretch", "How far Θ is pulled from the centre.", evenly(0, 1, 0.05), 0),
+        buttons("pure", "Pure nodes", ("None", "One in each community")),
     ),
     task="Stretch the memberships, while B changes to make up for it, and watch P. Then plant a "
     "pure node in each community.",

@@ -9,11 +9,10 @@ from geonmf.charts.chart import Chart
 from geonmf.charts.plots import axis, plot, series
 from geonmf.errors import FitError
 from geonmf.methods.simplex import nearest_rotation
-from geonmf.run import draw
 from geonmf.settings import CONTROLS, Settings
-from geonmf.teaching.exhibit import Exhibit, Reading, choice_knob
+from geonmf.teaching.exhibit import Exhibit, Reading, buttons
 from geonmf.teaching.lesson import Claim, Lesson, Series, Trial, Values, changed
-from geonmf.teaching.walk import SPLIT, Walk
+from geonmf.teaching.stages import SPLIT, Stages
 
 GRIDS = {"n": (600, 900, 1400, 2000, 3000), "rho": (0.08, 0.12, 0.2, 0.3, 0.5)}
 DRAWS = 3
@@ -36,16 +35,16 @@ def plan(settings: Settings, _: Values) -> list[Settings]:
 
 def measure(settings: Settings) -> tuple[float, ...] | None:
     """The relative error of each quantity."""
-    sample = draw(settings)
-    walk = Walk(settings, sample)
+    sample = settings.draw()
+    stages = Stages(settings, sample)
     try:
-        fit, scores = walk.run.fit, walk.run.scores
+        fit, scores = stages.run.fit, stages.run.scores
     except FitError:
         return None
     assert fit and scores
     # The same seed makes the same halves, so the rows can be compared once one set is turned.
-    noisy = walk.parts[0].embedding
-    exact = Walk(replace(settings, noise_free=True), sample).parts[0].embedding
+    noisy = stages.embeddings[0].embedding
+    exact = Stages(replace(settings, noise_free=True), sample).embeddings[0].embedding
     pairs = (
         (noisy @ nearest_rotation(noisy.T @ exact), exact),
         (fit.rho * fit.block, sample.rho * sample.block),
@@ -103,7 +102,7 @@ LESSON = Lesson(
     choices=("It hardly moves", "It about halves", "It falls to a quarter"),
     answer="It about halves",
     settings=Settings(n=1400, rho=0.2, method=SPLIT),
-    knobs=(choice_knob("quantity", "The error of", QUANTITIES),),
+    knobs=(buttons("quantity", "The error of", QUANTITIES),),
     task="Compare each measured line with the dashed one. In which chart do they part?",
     experiment=experiment,
     source="Theorems 4.2 (X), 4.6 (Θ̂) and 4.7 (ρ̂β̂)",

@@ -4,19 +4,18 @@ import numpy as np
 
 from geonmf._support.arrays import Floats
 from geonmf.charts.chart import GRID, Chart, Trace
-from geonmf.charts.cloud import Cloud, curve, ringed
+from geonmf.charts.nodes import Nodes, curve, ringed
 from geonmf.charts.plots import axis, matrix_chart, plot
 from geonmf.charts.view import node_order
-from geonmf.run import draw
 from geonmf.settings import Settings
-from geonmf.teaching.exhibit import Exhibit, Knob, Reading, evenly, setting_knob
+from geonmf.teaching.exhibit import Exhibit, Reading, evenly, setting_knob, slider
 from geonmf.teaching.lesson import Claim, Lesson, Trial
 
 ANGLES = evenly(-40, 40, 2)
 
 
 def experiment(trial: Trial) -> Exhibit:
-    sample, angle = draw(trial.settings), np.radians(trial.values["angle"])
+    sample, angle = trial.settings.draw(), np.radians(trial.values["angle"])
     truth = sample.memberships[node_order(sample.memberships)]
     values, vectors = np.linalg.eigh(sample.rho * sample.block)
     factor = truth @ (vectors * np.sqrt(values)) @ vectors.T  # W = √ρ ΘB^(1/2)
@@ -53,7 +52,7 @@ def rows_chart(truth: Floats, rows: Floats, negative: Floats) -> Chart:
     orthant |= {"fill": "toself", "fillcolor": GRID, "showlegend": False, "hoverinfo": "skip"}
     pure = rows[truth.argmax(axis=0)]
     rays = curve(np.array([pure[0], [0, 0], pure[1]]), "To the pure nodes", width=1.5)
-    traces = [orthant, rays, Cloud.of(truth).dots(rows), ringed(rows[negative], "Negative")]
+    traces = [orthant, rays, Nodes.of(truth).dots(rows), ringed(rows[negative], "Negative")]
     square = {"constrain": "domain", "showgrid": False, "dtick": 0.5}
     return plot(
         traces,
@@ -74,7 +73,7 @@ LESSON = Lesson(
     answer="Not at all",
     settings=Settings(k=2, n=100, alpha=1, rho=0.5, noise_free=True),
     knobs=(
-        Knob("angle", "Rotation, in degrees", "Turns every row of W.", ANGLES, 0),
+        slider("angle", "Rotation, in degrees", "Turns every row of W.", ANGLES, 0),
         setting_knob("cross", evenly(0, 0.9, 0.1), 0),
     ),
     task="Rotate W both ways. Then add links between the communities, and rotate again.",

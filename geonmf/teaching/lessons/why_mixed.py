@@ -4,13 +4,13 @@ import numpy as np
 
 from geonmf._support.arrays import Floats
 from geonmf.charts.chart import RULE, Trace
-from geonmf.charts.cloud import Cloud, ringed
+from geonmf.charts.nodes import Nodes, ringed
 from geonmf.charts.plots import axis, plot, series
 from geonmf.charts.projection import segments
-from geonmf.methods import fit
+from geonmf.methods import run_method
 from geonmf.methods.matching import match_columns
 from geonmf.settings import Settings
-from geonmf.teaching.exhibit import Exhibit, Knob, Reading, evenly
+from geonmf.teaching.exhibit import Exhibit, Reading, evenly, slider
 from geonmf.teaching.lesson import Claim, Lesson, Trial
 
 SIDES = ("Mr. Hi", "Officer")
@@ -24,7 +24,7 @@ def experiment(trial: Trial) -> Exhibit:
     joined = np.array(
         [[club.nodes[node]["club"] == side for side in SIDES] for node in club], float
     )
-    found = fit(adjacency, 2, "geonmf", trial.settings.seed)
+    found = run_method(adjacency, 2, "geonmf", trial.settings.seed)
     found = found.reordered(match_columns(found.memberships, joined))
 
     hard, mixing = np.eye(2)[found.memberships.argmax(axis=1)], trial.values["mixing"]
@@ -34,7 +34,7 @@ def experiment(trial: Trial) -> Exhibit:
 
     def members(points: Floats) -> list[Trace]:
         ring = ringed(points[wrong], "Joined the other side", size=24)
-        return [Cloud.of(shown).dots(points, size=15, opacity=1), ring]
+        return [Nodes.of(shown).dots(points, size=15, opacity=1), ring]
 
     places = np.array(list(nx.kamada_kawai_layout(club, weight=None).values()))[:, ::-1]
     friendships = segments(*places[np.array(club.edges).T], line={"color": RULE, "width": 0.8})
@@ -75,7 +75,7 @@ LESSON = Lesson(
     answer="Who is torn between the sides",
     settings=Settings(k=2, n=34, alpha=0.1, rho=0.27),
     knobs=(
-        Knob(
+        slider(
             "mixing",
             "From hard (0) to mixed (1)",
             "At 0, each member is put wholly on the side of their larger share.",

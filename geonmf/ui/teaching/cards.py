@@ -9,16 +9,16 @@ from geonmf.errors import FitError, InputError
 from geonmf.methods import METHODS
 from geonmf.run.diagnosis import diagnose
 from geonmf.settings import Control, Settings
-from geonmf.teaching.exhibit import Knob
+from geonmf.teaching.exhibit import slider
+from geonmf.teaching.stages import SPLIT, WHOLE, Stages
 from geonmf.teaching.steps import SLACK, SLACKS, STEPS
-from geonmf.teaching.walk import SPLIT, WHOLE, Walk
 from geonmf.ui import address
 from geonmf.ui.components import Slider, sliders
 from geonmf.ui.controls import bound, setting_sliders
 from geonmf.ui.limits import is_large
 from geonmf.ui.memory import remembered
 from geonmf.ui.panels import PICKING, verdict_panel
-from geonmf.ui.queues import in_turn
+from geonmf.ui.queues import queued
 from geonmf.ui.runs import run_for, sample_for
 from geonmf.ui.teaching.exhibits import (
     from_link,
@@ -28,9 +28,9 @@ from geonmf.ui.teaching.exhibits import (
     show_readings,
     to_link,
 )
-from geonmf.ui.text import figure, warn
+from geonmf.ui.text import error_text, warn
 
-NUMBER = Knob("step", "Step", "", tuple(range(1, len(STEPS) + 1)), 1)
+NUMBER = slider("step", "Step", "", tuple(range(1, len(STEPS) + 1)), 1)
 FIRST_WITH_SLACK = next(i for i, step in enumerate(STEPS, 1) if step.moves == SLACK)
 CHART_HEIGHTS = {1: 530, 2: 500, 3: 330}  # by how many stand side by side
 _SLACK = Control(
@@ -66,16 +66,16 @@ def step_card(number: int) -> bool:
     settings = _followed(address.settings())
     step = STEPS[number - 1].in_split_form() if settings.method == SPLIT else STEPS[number - 1]
     slack = from_link(SLACK, lambda text: _SLACK.parsed(SLACK, text), None)
-    value = knob_value(step.moves) if isinstance(step.moves, Knob) else None
+    value = knob_value(step.moves) if isinstance(step.moves, Control) else None
     moved_slack = slack is not None and number >= FIRST_WITH_SLACK
     words, picture = st.columns([1, 2], border=True)
 
-    walk = exhibit = None
+    stages = exhibit = None
     with picture:
         try:
-            walk = _walk(settings, slack)
-            with in_turn(is_large(settings)):
-                exhibit = step.exhibit(walk, value)
+            stages = _stages(settings, slack)
+            with queued(is_large(settings)):
+                exhibit = step.exhibit(stages, value)
         except InputError as error:
             warn(error)
         except FitError as error:
@@ -84,7 +84,7 @@ def step_card(number: int) -> bool:
             last = number == len(STEPS)
             with st.container():
                 if last:
-                    verdict_panel(walk.run)
+                    verdict_panel(stages.run)
             height = CHART_HEIGHTS[len(exhibit.charts)] - 70 * last
             show_charts("step", exhibit, height, PICKING.pick)
 
@@ -92,12 +92,12 @@ def step_card(number: int) -> bool:
         st.subheader(f"{number}. {step.title}", anchor=False)
         st.markdown(step.text)
         st.latex(step.formula)
-        if isinstance(step.moves, Knob):
+        if isinstance(step.moves, Control):
             knob_widget("step_slider", step.moves, value or 0)
         elif step.moves != SLACK:
             setting_sliders("step_slider", settings, [step.moves], address.change_settings)
-        elif walk:
-            _slack_slider(walk)
+        elif stages:
+            _slack_slider(stages)
         st.markdown(f"**Try it.** {step.hint}")
         if exhibit:
             show_readings(exhibit)
@@ -123,7 +123,7 @@ def split_switch() -> None:
             runs = [run_for(replace(settings, method=method)) for method in (SPLIT, WHOLE)]
         except InputError:
             return  # the card says why
-        split, whole = (figure(run.scores.error) if run.scores else "no answer" for run in runs)
+        split, whole = (error_text(run.scores.error) if run.scores else "no answer" for run in runs)
         st.markdown(f"GeoNMF's own error is **{split}** with the split, and **{whole}** without.")
     elif settings.method != WHOLE:
         st.caption(
@@ -135,9 +135,9 @@ def _followed(settings: Settings) -> Settings:
     return replace(settings, rival=None, method=SPLIT if settings.method == SPLIT else WHOLE)
 
 
-def _walk(settings: Settings, slack: float | None) -> Walk:
-    memory: dict[Any, Any] = remembered("walk", settings, dict)
-    return Walk(settings, sample_for(settings), slack, PICKING.rows(settings.n), memory)
+def _stages(settings: Settings, slack: float | None) -> Stages:
+    cache: dict[Any, Any] = remembered("stages", settings, dict)
+    return Stages(settings, sample_for(settings), slack, PICKING.rows(settings.n), cache)
 
 
 def _why(error: FitError, settings: Settings) -> str:
@@ -146,15 +146,15 @@ def _why(error: FitError, settings: Settings) -> str:
     return diagnose(run) if run.fit is None else f"{error} Raise ε₀, or let GeoNMF choose it."
 
 
-def _slack_slider(walk: Walk) -> None:
+def _slack_slider(stages: Stages) -> None:
     try:
-        own = round(walk.own_corners().slack, 3)
+        own = round(stages.own_corners().slack, 3)
     except FitError:
         own = None
-    slider = Slider(
+    row = Slider(
         SLACK,
         _SLACK.label,
-        own if walk.slack is None else walk.slack,
+        own if stages.slack is None else stages.slack,
         [*SLACKS, own],
         _SLACK.help,
         "GeoNMF finds none that works." if own is None else f"GeoNMF chooses {own:g} by itself.",
@@ -164,4 +164,4 @@ def _slack_slider(walk: Walk) -> None:
     def moved(values: dict[str, Any]) -> None:
         to_link({name: None if value == own else value for name, value in values.items()})
 
-    sliders("step_slider", [slider], moved)
+    sliders("step_slider", [row], moved)

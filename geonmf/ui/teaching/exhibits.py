@@ -6,8 +6,8 @@ from typing import Any
 import streamlit as st
 
 from geonmf.errors import InputError
-from geonmf.settings import written
-from geonmf.teaching.exhibit import Exhibit, Knob
+from geonmf.settings import Control, written
+from geonmf.teaching.exhibit import Exhibit
 from geonmf.ui import address
 from geonmf.ui.components import Slider, chart, sliders
 from geonmf.ui.controls import bound
@@ -24,8 +24,8 @@ def from_link(name: str, parse: Callable[[str], Any], default: Any) -> Any:
         return default
 
 
-def knob_value(knob: Knob) -> float:
-    return from_link(knob.name, knob.parsed, knob.default)
+def knob_value(knob: Control) -> float:
+    return from_link(knob.name, lambda text: knob.parsed(knob.name, text), knob.default)
 
 
 def to_link(changes: dict[str, Any]) -> None:
@@ -33,12 +33,12 @@ def to_link(changes: dict[str, Any]) -> None:
     address.change_page_values({n: None if v is None else written(v) for n, v in changes.items()})
 
 
-def knob_widget(key: str, knob: Knob, value: float) -> None:
-    if knob.names:
+def knob_widget(key: str, knob: Control, value: float) -> None:
+    if knob.options:
         st.segmented_control(
             knob.label,
             knob.stops,
-            format_func=lambda stop: knob.names[int(stop)],
+            format_func=lambda stop: knob.options[int(stop)],
             required=True,
             **bound(key, value, lambda new: to_link({knob.name: new})),
         )

@@ -13,7 +13,7 @@ from geonmf.teaching.lesson import Lesson, Trial
 from geonmf.ui import address
 from geonmf.ui.controls import bound, on_phones
 from geonmf.ui.memory import remembered
-from geonmf.ui.shell import afterwards, give_way
+from geonmf.ui.shell import afterwards, stop_if_superseded
 from geonmf.ui.teaching.exhibits import (
     from_link,
     knob_value,
@@ -94,11 +94,11 @@ def experiment(name: str, lesson: Lesson, trial: Trial) -> None:
     exhibit = remembered("lesson", state, lambda: lesson.exhibit(trial))
 
     st.markdown(f"**2. Experiment.** {lesson.task}")
-    buttons = any(knob.names for knob in lesson.knobs)
+    buttons = any(knob.options for knob in lesson.knobs)
     knobs, readings = st.columns([4, 3], gap="medium", vertical_alignment="center")
     with knobs, st.container(horizontal=True, gap="medium"):
         for knob in lesson.knobs:
-            with st.container(width="content" if knob.names else 160 if buttons else "stretch"):
+            with st.container(width="content" if knob.options else 160 if buttons else "stretch"):
                 knob_widget(f"{name}-{knob.name}", knob, trial.values[knob.name])
     with readings:
         show_readings(exhibit)
@@ -133,7 +133,7 @@ def _measure_some(name: str, waiting: Sequence[Settings], done: dict[Settings, A
     deadline = monotonic() + BATCH_SECONDS
     for settings in waiting:
         done[settings] = _measured(name, settings)
-        give_way()
+        stop_if_superseded()
         if monotonic() > deadline:
             break
     st.rerun()

@@ -1,4 +1,4 @@
-"""Nodes as flat clouds of dots that keep their colour, wherever a stage of the method puts them."""
+"""Nodes as dots that keep their colour, wherever a stage of the method puts them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,7 +9,14 @@ import numpy as np
 from geonmf._support.arrays import Floats, Indices
 from geonmf.charts.chart import RULE, Chart, Trace, note
 from geonmf.charts.palette import HIGHLIGHT, blend, colour
-from geonmf.charts.projection import at, corner_positions, frame, outline, polygon, project
+from geonmf.charts.projection import (
+    corner_positions,
+    outline,
+    polygon,
+    project,
+    scatter,
+    simplex_layout,
+)
 from geonmf.charts.view import no_rows, sampling_remark
 
 _TURN = np.linspace(0, 2 * np.pi, 121)
@@ -18,7 +25,7 @@ LEGEND = {"font": {"size": 13}}
 
 
 @dataclass(frozen=True, eq=False)
-class Cloud:
+class Nodes:
     """`drawn` and `picked` are positions in `ids`, as are the rows of any points to draw."""
 
     ids: Indices
@@ -39,7 +46,7 @@ class Cloud:
         rows = self.drawn if among is None else np.intersect1d(self.drawn, among)
         cells = "  ".join(f"%{{customdata[{a + 1}]:.2f}}" for a in range(self.k))
         size = 8 if len(self.drawn) < 400 else 6
-        return at(
+        return scatter(
             points[rows],
             marker={"color": blend(self.mixtures[rows]), "size": size, "opacity": 0.85, **marker},
             showlegend=False,
@@ -55,7 +62,7 @@ class Cloud:
 
 def ringed(points: Floats, name: str, size: int = 14) -> Trace:
     ring = {"symbol": "circle-open", "size": size, "color": HIGHLIGHT, "line": {"width": 2}}
-    return at(points, name=name, marker=ring, hoverinfo="skip", showlegend=True)
+    return scatter(points, name=name, marker=ring, hoverinfo="skip", showlegend=True)
 
 
 def stars(points: Floats) -> Trace:
@@ -65,11 +72,13 @@ def stars(points: Floats) -> Trace:
         "color": HIGHLIGHT,
         "line": {"color": "white", "width": 1},
     }
-    return at(points, name="Chosen as pure", marker=star, hoverinfo="skip", showlegend=True)
+    return scatter(points, name="Chosen as pure", marker=star, hoverinfo="skip", showlegend=True)
 
 
 def curve(points: Floats, name: str = "", **line: Any) -> Trace:
-    return at(points, mode="lines", name=name, showlegend=bool(name), line=line, hoverinfo="skip")
+    return scatter(
+        points, mode="lines", name=name, showlegend=bool(name), line=line, hoverinfo="skip"
+    )
 
 
 def flat_corners(k: int) -> Floats:
@@ -86,8 +95,8 @@ def axis_tips(k: int) -> Floats:
     return CIRCLE[[45, 15]] if k == 2 else flat_corners(k)
 
 
-def simplex_cloud(
-    cloud: Cloud,
+def simplex_plot(
+    nodes: Nodes,
     points: Floats,
     description: str,
     more: Sequence[Trace] = (),
@@ -95,41 +104,45 @@ def simplex_cloud(
 ) -> Chart:
     """Points over the outline of the simplex, with `more` traces on top.
 
-    The frame lets a few stray points go, unless it is told which to keep `in_view`.
+    The axes leave out a few far points, unless they are told which to keep `in_view`.
     """
-    corners = flat_corners(cloud.k)
-    remark = {2: "Height only spreads the points out.", 3: ""}.get(cloud.k, _lossy(cloud.k))
-    layout = _frame(cloud, corners, points[cloud.drawn] if in_view is None else in_view, remark)
-    traces = [cloud.dots(points), outline(corners), *more, *cloud.rings(points)]
+    corners = flat_corners(nodes.k)
+    remark = {2: "Height only spreads the points out.", 3: ""}.get(nodes.k, _lossy(nodes.k))
+    layout = _layout(nodes, corners, points[nodes.drawn] if in_view is None else in_view, remark)
+    traces = [nodes.dots(points), outline(corners), *more, *nodes.rings(points)]
     return Chart(traces, layout, description)
 
 
-def length_cloud(cloud: Cloud, rows: Floats, radius: float, beyond: Indices | None = None) -> Chart:
-    """Each row at its exact length from the centre, in the direction that it leans.
+def length_plot(nodes: Nodes, rows: Floats, radius: float, beyond: Indices | None = None) -> Chart:
+    """Each row at its exact length from the centre, towards its main communities.
 
     The circle has this `radius`. If the rows `beyond` it are given, the others fade.
     """
-    tips = axis_tips(cloud.k)
-    leaning, lengths = rows @ tips, np.linalg.norm(rows, axis=1)
-    points = leaning * (lengths / np.maximum(np.linalg.norm(leaning, axis=1), 1e-300))[:, None]
+    tips = axis_tips(nodes.k)
+    directions, lengths = rows @ tips, np.linalg.norm(rows, axis=1)
+    points = (
+        directions * (lengths / np.maximum(np.linalg.norm(directions, axis=1), 1e-300))[:, None]
+    )
     if beyond is None:
-        dots = [cloud.dots(points, size=5)]
+        dots = [nodes.dots(points, size=5)]
         circle = curve(radius * CIRCLE, color=RULE, width=2)
     else:
-        dots = [cloud.dots(points, opacity=0.15), cloud.dots(points, beyond, opacity=1, size=7)]
+        dots = [nodes.dots(points, opacity=0.15), nodes.dots(points, beyond, opacity=1, size=7)]
         circle = curve(radius * CIRCLE, "The cut: (1 − ε₀) × the longest", width=1.5)
-    centre = at(np.zeros((1, 2)), marker={"symbol": "cross-thin-open", "size": 10, "color": RULE})
+    centre = scatter(
+        np.zeros((1, 2)), marker={"symbol": "cross-thin-open", "size": 10, "color": RULE}
+    )
     centre |= {"showlegend": False, "hoverinfo": "skip"}
-    layout = _frame(cloud, tips * 1.04, np.vstack([1.05 * CIRCLE, points[cloud.drawn]]))
+    layout = _layout(nodes, tips * 1.04, np.vstack([1.05 * CIRCLE, points[nodes.drawn]]))
     return Chart(
-        [*dots, circle, centre, *cloud.rings(points)],
+        [*dots, circle, centre, *nodes.rings(points)],
         layout,
         "Each node at the length of its embedded row from the centre, against a circle",
     )
 
 
-def group_cloud(
-    cloud: Cloud,
+def cluster_plot(
+    nodes: Nodes,
     points: Floats,
     groups: Sequence[Indices],
     chosen: Indices,
@@ -137,26 +150,28 @@ def group_cloud(
 ) -> Chart:
     """The groups of candidates, each in an outline, with any `balls` (centres, radius)."""
     members = np.concatenate(groups)
-    traces = [cloud.dots(points, opacity=0.1), cloud.dots(points, members, opacity=1)]
+    traces = [nodes.dots(points, opacity=0.1), nodes.dots(points, members, opacity=1)]
     traces.append(curve(_apart([_around(points[group]) for group in groups]), "Groups", width=1.5))
     if balls:
         discs = _apart([centre + balls[1] * CIRCLE for centre in balls[0]])
         traces.append(curve(discs, "Radius τ", color=HIGHLIGHT, width=1.5))
-    traces += [stars(points[chosen]), *cloud.rings(points)]
-    tips = axis_tips(cloud.k) * (1.25 if balls else 1.1)
-    layout = _frame(cloud, tips, points[cloud.drawn], _lossy(cloud.k) * (cloud.k > 3))
+    traces += [stars(points[chosen]), *nodes.rings(points)]
+    tips = axis_tips(nodes.k) * (1.25 if balls else 1.1)
+    layout = _layout(nodes, tips, points[nodes.drawn], _lossy(nodes.k) * (nodes.k > 3))
     return Chart(traces, layout, f"The candidates in {len(groups)} groups, with one chosen in each")
 
 
-def _frame(cloud: Cloud, corners: Floats, points: Floats, remark: str = "") -> dict[str, Any]:
-    labels, colours = [str(a + 1) for a in range(cloud.k)], [colour(a) for a in range(cloud.k)]
-    if cloud.k == 2 and corners[:, 1].any():
-        # `frame` takes two corners for the ends of a segment, so a plane gets a nameless third.
-        layout = frame(np.vstack([corners, [0, 0.3]]), [*labels, ""], [*colours, ""], points)
+def _layout(nodes: Nodes, corners: Floats, points: Floats, remark: str = "") -> dict[str, Any]:
+    labels, colours = [str(a + 1) for a in range(nodes.k)], [colour(a) for a in range(nodes.k)]
+    if nodes.k == 2 and corners[:, 1].any():
+        # Two corners would be laid out as a segment, so a plane gets an unnamed third.
+        layout = simplex_layout(
+            np.vstack([corners, [0, 0.3]]), [*labels, ""], [*colours, ""], points
+        )
         layout["annotations"].pop()
     else:
-        layout = frame(corners, labels, colours, points)
-    said = list(filter(None, [remark, sampling_remark(len(cloud.drawn), len(cloud.ids))]))
+        layout = simplex_layout(corners, labels, colours, points)
+    said = list(filter(None, [remark, sampling_remark(len(nodes.drawn), len(nodes.ids))]))
     layout["annotations"].append(note("<br>".join(said) or " "))
     return {**layout, "legend": LEGEND, "margin": {"b": 8 + 17 * len(said)}}
 

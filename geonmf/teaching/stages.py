@@ -7,13 +7,19 @@ import numpy as np
 
 from geonmf._support.arrays import Floats, Indices
 from geonmf._support.lazy import lazy_property
-from geonmf.charts.cloud import Cloud
+from geonmf.charts.nodes import Nodes
 from geonmf.charts.view import no_rows, sampled_rows
 from geonmf.errors import FitError
 from geonmf.evaluate.scores import score
-from geonmf.graph.conversion import as_network
 from geonmf.graph.noise_free import Network
-from geonmf.methods.geonmf import Corners, Embedding, embed_graph, find_corners, read_off, widen
+from geonmf.methods.geonmf import (
+    Corners,
+    Embedding,
+    embed_graph,
+    find_corners,
+    recover,
+    search_slack,
+)
 from geonmf.methods.geonmf_split import cover_corners, embed_halves, join, solve_half
 from geonmf.methods.matching import slots_against, widened
 from geonmf.methods.simplex import nearest_rotation
@@ -25,17 +31,17 @@ WHOLE, SPLIT = "geonmf", "geonmf-split"
 
 
 @dataclass(frozen=True, eq=False)
-class Walk:
+class Stages:
     """A stage that cannot be reached raises FitError.
 
-    `memory` keeps the slow stages, and can be shared by walks with the same settings.
+    `cache` keeps the slow stages, and can be shared by records with the same settings.
     """
 
     settings: Settings
     sample: Sample
     slack: float | None = None  # ε₀; None leaves the choice to GeoNMF
     picked: Indices = field(default_factory=no_rows)
-    memory: dict[Any, Any] = field(default_factory=dict)
+    cache: dict[Any, Any] = field(default_factory=dict)
 
     @property
     def split(self) -> bool:
@@ -48,35 +54,37 @@ class Walk:
 
     @lazy_property
     def network(self) -> Network:
-        return as_network(self.sample.noise_free() if self.settings.noise_free else self.sample)
+        return self.sample.noise_free() if self.settings.noise_free else self.sample.as_graph()
 
     @property
-    def parts(self) -> tuple[Embedding, ...]:
+    def embeddings(self) -> tuple[Embedding, ...]:
         """The embedding of the whole graph, or of each half."""
-        if "parts" not in self.memory:
+        if "embeddings" not in self.cache:
             given = (self.network, self.k, np.random.default_rng(self.settings.seed))
-            self.memory["parts"] = embed_halves(*given) if self.split else (embed_graph(*given),)
-        if not all(part.embedding.any() for part in self.memory["parts"]):
+            self.cache["embeddings"] = (
+                embed_halves(*given) if self.split else (embed_graph(*given),)
+            )
+        if not all(part.embedding.any() for part in self.cache["embeddings"]):
             raise FitError("Every row of one half's embedding is zero.")
-        return self.memory["parts"]
+        return self.cache["embeddings"]
 
     def corners(self, part: int = 0) -> Corners:
         if self.slack is None:
             return self.own_corners(part)
-        return (cover_corners if self.split else find_corners)(self.parts[part], self.slack)
+        return (cover_corners if self.split else find_corners)(self.embeddings[part], self.slack)
 
     def own_corners(self, part: int = 0) -> Corners:
         """The corners at the ε₀ that GeoNMF chooses."""
-        if part not in self.memory:
-            self.memory[part] = widen(
-                self.parts[part], cover_corners if self.split else find_corners
+        if part not in self.cache:
+            self.cache[part] = search_slack(
+                self.embeddings[part], cover_corners if self.split else find_corners
             )
-        return self.memory[part]
+        return self.cache[part]
 
     @lazy_property
     def run(self) -> Run:
         """The estimate, with its communities in the truth's order, and its scores."""
-        stages = [(part, self.corners(place)) for place, part in enumerate(self.parts)]
+        stages = [(part, self.corners(place)) for place, part in enumerate(self.embeddings)]
         if any(corners.condition == np.inf for _, corners in stages):
             raise FitError(
                 f"At ε₀ = {self.slack:g} the candidates do not give {self.k} different corners, so "
@@ -85,7 +93,7 @@ class Walk:
         if self.split:
             fit = join(self.network, *(solve_half(*stage) for stage in stages))
         else:
-            fit = read_off(*stages[0])
+            fit = recover(*stages[0])
         order, slots = slots_against(fit.memberships, self.sample.memberships)
         fit = fit.reordered(order)
         return Run(self.settings, self.sample, fit, score(fit, self.sample), "", 0.0, slots)
@@ -95,14 +103,14 @@ class Walk:
         """Θ, with an empty column for each spare community that is looked for."""
         return widened(self.sample.memberships, self.k)
 
-    def facing(self, part: Embedding) -> Floats:
+    def aligned(self, part: Embedding) -> Floats:
         """The embedding, turned so that axis a points at community a. Only pictures need this."""
         return part.embedding @ nearest_rotation(part.embedding.T @ self.truth[part.rows])
 
-    def cloud(self, rows: Indices | None = None, also: Indices | None = None) -> Cloud:
+    def nodes(self, rows: Indices | None = None, also: Indices | None = None) -> Nodes:
         """The nodes at `rows` (all, by default). Every card draws the same sample of them."""
         n = len(self.truth)
         rows = np.arange(n) if rows is None else rows
         kept = [sampled_rows(n), self.picked[:1000], no_rows() if also is None else also]
         drawn = np.flatnonzero(np.isin(rows, np.concatenate(kept)))
-        return Cloud(rows, self.truth[rows], drawn, np.flatnonzero(np.isin(rows, self.picked)))
+        return Nodes(rows, self.truth[rows], drawn, np.flatnonzero(np.isin(rows, self.picked)))
