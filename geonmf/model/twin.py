@@ -6,7 +6,7 @@ from geonmf._support.arrays import Floats
 from geonmf.errors import InputError
 
 NO_TWIN = "off"
-MAX_CHARACTERS = 20_000
+MAX_CHARACTERS = 50_000
 
 
 def twin_text(shares: Floats, block: Floats) -> str:
