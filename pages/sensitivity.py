@@ -12,7 +12,7 @@ from geonmf.ui.study.panels import (
     study_panel,
     table_panel,
 )
-from geonmf.ui.study.plan import read_plan, refusal, study_of
+from geonmf.ui.study.plan import read_plan, refusal, study_of, unused_axes
 from geonmf.ui.text import warn
 
 address.arrive("sensitivity", shows_settings=True)
@@ -33,6 +33,8 @@ with body:
         downloads = option_controls(plan).container(width="content")
     for problem in (*address.problems(), *plan.problems):
         warn(f"In the link: {problem}")
+    if words := unused_axes(plan):
+        warn(words)
     try:
         study = study_of(plan)
     except InputError as error:
@@ -42,7 +44,7 @@ with body:
         if reason := refusal(study):
             stop_job()
             warn(f"{reason} To run it outside the app:")
-            recipe_panel(study)
+            recipe_panel(plan, study)
         else:
             job = job_for(study)
             study_panel(plan, job)
@@ -50,4 +52,4 @@ with body:
                 download_buttons(plan, job)
             table_panel(plan, job)
             with st.expander("Run this study from a shell or from Python"):
-                recipe_panel(study)
+                recipe_panel(plan, study)

@@ -45,8 +45,8 @@ def test_a_new_method_and_a_new_control_reach_the_page_the_sweeps_and_the_comman
     shutil.copy(ROOT / "app.py", tmp_path)
     package = tmp_path / "geonmf"
     (package / "methods" / "novel.py").write_text(METHOD, encoding="utf-8")
-    edit(package / "methods" / "__init__.py", "METHODS = {\n", "METHODS = {\n" + REGISTERED)
+    edit(package / "methods" / "registry.py", "METHODS = {\n", "METHODS = {\n" + REGISTERED)
     edit(package / "settings.py", "    # fmt: on\n", CONTROL + "    # fmt: on\n")
-    edit(package / "run" / "__init__.py", "rho=settings.rho", "rho=settings.rho * settings.thinning")
+    edit(package / "settings.py", "rho=self.rho,", "rho=self.rho * self.thinning,")
     (tmp_path / "use.py").write_text(USE, encoding="utf-8")
     subprocess.run([sys.executable, "use.py"], cwd=tmp_path, check=True, timeout=300)

@@ -23,10 +23,10 @@ def ended(process):
 
 
 def workers_of(parent):
-    """Its study workers. Libraries start short-lived children of their own as they load."""
+    """Its study workers. Libraries start other children of their own."""
     found = []
     for child in psutil.Process(parent.pid).children():
         with suppress(psutil.Error):
-            if any(word.endswith("worker.py") for word in child.cmdline()):
+            if any("popen_loky" in word for word in child.cmdline()):
                 found.append(child)
     return found

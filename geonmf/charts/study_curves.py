@@ -5,52 +5,77 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from geonmf.charts.chart import RULE, Chart, Trace
-from geonmf.charts.palette import UNKNOWN
-from geonmf.charts.study_parts import failure_marks, ids, method_colour, number, readings
+from geonmf.charts.chart import RULE, Chart, Trace, plain
+from geonmf.charts.study_parts import failure_marks, ids, method_colours, number, readings
 from geonmf.settings import decades
-from geonmf.study.design import AXES, FLOOR
+from geonmf.study.design import AXES
+from geonmf.study.estimators import FLOOR
 from geonmf.study.summary import (
-    MEASURES,
     THEORY,
     clear_of_noise,
     fitted_slope,
+    measure_of,
+    median_draws,
     method_label,
-    middles,
 )
 
 
 def curve_chart(table: pd.DataFrame, x: str, measure: str = "error", log: bool = True) -> Chart:
-    """The median draw against `x`, in a band from the lowest draw to the highest."""
+    """A curve for each method: the median draw, in a band from the lowest draw to the highest.
+
+    Parameters
+    ----------
+    table : DataFrame
+        From `sweep`, or some of its rows. All rows of a method with one value of `x` are pooled.
+    x : str
+        The parameter on the horizontal axis.
+    measure : str
+        The column on the vertical axis. The error also gets the floor, guessing and theory's slope.
+    log : bool
+        Whether to use logarithmic axes where the values allow them.
+
+    Returns
+    -------
+    Chart
+        Its `figure()` is a Plotly figure.
+
+    Examples
+    --------
+    >>> import geonmf
+    >>> from geonmf.charts.study_curves import curve_chart
+    >>> table = geonmf.sweep({"rho": [0.3, 1]}, n=200, repeats=1)
+    >>> curve_chart(table, "rho").figure().layout.yaxis.title.text
+    'Recovery error of Θ'
+    """
     if measure != "error":
         table = table[table.method != FLOOR]
     log_x = log and bool(table[x].min() > 0)
-    log_y = log and MEASURES[measure].is_loss and not (table[measure] <= 0).any()
-    summary = middles(table, ["method", x], measure)
+    log_y = log and measure_of(measure).is_loss and not (table[measure] <= 0).any()
+    summary = median_draws(table, ["method", x], measure)
     curves = {method: summary[summary.method == method] for method in table.method.unique()}
 
-    bands, lines = [], []
+    colours, bands, lines = method_colours(curves), [], []
     marks: list[Trace] = []
     for method, points in curves.items():
         slope = fitted_slope(points, x) if log_x and log_y else None
         shown = points[points.finished > 0]
-        bands.append(_band(shown.dropna(subset="value"), x, method))
-        lines.append(_line(shown, x, method, slope))
+        bands.append(_band(shown.dropna(subset="value"), x, method, colours[method]))
+        lines.append(_line(shown, x, method, colours[method], slope))
         if len(failing := points[points.failed > 0]):
             heights = [len(marks)] * len(failing)
             mark = failure_marks(failing, failing[x].tolist(), heights, yaxis="y2")
-            mark["marker"]["color"] = _ink(method)
+            mark["marker"]["color"] = colours[method]
             marks.append(mark | {"showlegend": not marks, "textposition": "middle right"})
     if measure == "error":
         lines.append(_guessing(table, x))
         if log_x and log_y and x in THEORY:
             lines += _theory(clear_of_noise(next(iter(curves.values())), x), x)
 
-    label = MEASURES[measure].label
+    label = measure_of(measure).label
     top = 1 - 0.055 * len(marks)  # failures get a strip above the curves, a line for each method
     layout = {
         "xaxis": _x_axis(sorted(set(table[x])), x, log_x),
-        "yaxis": {"title": {"text": label}, "rangemode": "tozero", "domain": [0, top]}
+        "yaxis": {"title": {"text": plain(label)}, "rangemode": "tozero", "domain": [0, top]}
         | (_log_axis(summary.low.min(), summary.high.max()) if log_y else {"type": "linear"}),
         "yaxis2": {
             "domain": [min(top, 0.99), 1],
@@ -61,21 +86,27 @@ def curve_chart(table: pd.DataFrame, x: str, measure: str = "error", log: bool =
         "legend": {"traceorder": "normal"},
         "margin": {"r": 20},
     }
-    return Chart([*bands, *lines, *marks], layout, f"{label} against {AXES[x].label}")
+    return Chart([*bands, *lines, *marks], layout, _description(summary, x, label))
 
 
-def _ink(method: str) -> str:
-    return UNKNOWN if method == FLOOR else method_colour(method)
+def _description(summary: pd.DataFrame, x: str, label: str) -> str:
+    sentences = [f"{label} against {AXES[x].label}."]
+    for method, points in summary.dropna(subset="value").groupby("method"):
+        ends = (
+            f"{end.value:.3g} at {number(end[x])}" for _, end in points.iloc[[0, -1]].iterrows()
+        )
+        sentences.append(f"{method_label(method)} goes from {' to '.join(ends)}.")
+    return " ".join(sentences)
 
 
-def _band(points: pd.DataFrame, x: str, method: str) -> Trace:
+def _band(points: pd.DataFrame, x: str, method: str, colour: str) -> Trace:
     return {
         "type": "scatter",
         "mode": "none",
         "x": [*points[x], *points[x][::-1]],
         "y": [*points.low, *points.high[::-1]],
         "fill": "toself",
-        "fillcolor": _ink(method),
+        "fillcolor": colour,
         "opacity": 0.2,
         "hoverinfo": "skip",
         "legendgroup": method,
@@ -83,8 +114,8 @@ def _band(points: pd.DataFrame, x: str, method: str) -> Trace:
     }
 
 
-def _line(points: pd.DataFrame, x: str, method: str, slope: float | None) -> Trace:
-    name = method_label(method)
+def _line(points: pd.DataFrame, x: str, method: str, colour: str, slope: float | None) -> Trace:
+    name = plain(method_label(method))
     places = (f"{name}, {AXES[x].label} = {number(value)}" for value in points[x])
     return {
         "type": "scatter",
@@ -92,7 +123,7 @@ def _line(points: pd.DataFrame, x: str, method: str, slope: float | None) -> Tra
         "name": name if slope is None else f"{name}, slope {slope:.2f}".replace(" -", " −"),
         "x": points[x].tolist(),
         "y": points.value.to_numpy(),
-        "line": {"color": _ink(method), "width": 2.5},
+        "line": {"color": colour, "width": 2.5},
         "marker": {"size": 7, "symbol": "diamond"} if method == FLOOR else {"size": 10},
         "hovertext": list(map("<br>".join, zip(places, readings(points), strict=True))),
         "hoverinfo": "text",

@@ -1,18 +1,21 @@
 """What the charts of a study share. Their ids are rows of the tidy table, each of one run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pandas as pd
 
 from geonmf._support.words import counted
 from geonmf.charts.chart import Trace
-from geonmf.charts.palette import HIGHLIGHT, colour
+from geonmf.charts.palette import HIGHLIGHT, UNKNOWN, colour
 from geonmf.methods import METHODS
+from geonmf.study.estimators import FLOOR
 
 
-def method_colour(method: str) -> str:
-    return colour(list(METHODS).index(method))
+def method_colours(methods: Iterable[str]) -> dict[str, str]:
+    """Each of our methods always has the same colour, and a user's own take the next ones."""
+    order = dict.fromkeys([*METHODS, *(name for name in methods if name != FLOOR)])
+    return {name: colour(position) for position, name in enumerate(order)} | {FLOOR: UNKNOWN}
 
 
 def number(value: float) -> str:
@@ -21,11 +24,12 @@ def number(value: float) -> str:
 
 
 def ids(points: pd.DataFrame) -> list[int | None]:
+    """For each of `median_draws`, the row that a click opens, if it has one."""
     return [row if row >= 0 else None for row in points.row.tolist()]
 
 
 def readings(points: pd.DataFrame) -> list[str]:
-    """For each of `middles`: its value, the spread of its draws, and how many of them failed."""
+    """For each of `median_draws`: its value, the spread of its draws, and how many failed."""
     texts = []
     columns = (points[name].tolist() for name in ("value", "low", "high", "finished", "failed"))
     for value, low, high, finished, failed in zip(*columns, strict=True):
@@ -40,7 +44,7 @@ def readings(points: pd.DataFrame) -> list[str]:
 
 
 def failure_marks(points: pd.DataFrame, x: Sequence[Any], y: Sequence[Any], **more: Any) -> Trace:
-    """A cross, with its count, for each of `middles` that has failed draws."""
+    """A cross, with its count, for each of `median_draws` that has failed draws."""
     counts = zip(points.failed, points.finished, strict=True)
     return {
         "type": "scatter",

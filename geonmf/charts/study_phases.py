@@ -7,12 +7,12 @@ import pandas as pd
 from scipy.ndimage import distance_transform_edt
 
 from geonmf._support.arrays import Floats
-from geonmf.charts.chart import Chart, Trace
+from geonmf.charts.chart import Chart, Trace, plain
 from geonmf.charts.palette import DIVERGING, HIGHLIGHT
 from geonmf.charts.study_parts import failure_marks, ids, number, readings
 from geonmf.settings import decades
 from geonmf.study.design import AXES
-from geonmf.study.summary import MEASURES, method_label, middles, ratios
+from geonmf.study.summary import measure_of, median_draws, method_label, ratios
 
 
 def phase_chart(
@@ -24,9 +24,38 @@ def phase_chart(
     versus: str | None = None,
     log: bool = True,
 ) -> Chart:
-    """The median draw in each cell. With `versus`, the median of their ratios on each graph."""
+    """A phase diagram: one method's median draw in each cell, and the predicted threshold.
+
+    Parameters
+    ----------
+    table : DataFrame
+        From `sweep`, or some of its rows.
+    x, y : str
+        The parameters on the two axes.
+    method : str
+        A name in the table's column `method`.
+    measure : str
+        The column that gives the colours.
+    versus : str, optional
+        Another method, or "bayes-floor". A cell is then the median of their ratios on each graph.
+    log : bool
+        Whether colours follow the logarithm, where the values allow it.
+
+    Returns
+    -------
+    Chart
+        Its `figure()` is a Plotly figure.
+
+    Examples
+    --------
+    >>> import geonmf
+    >>> from geonmf.charts.study_phases import phase_chart
+    >>> table = geonmf.sweep({"rho": [0.3, 1], "alpha": [0.1, 0.3]}, n=200, repeats=1)
+    >>> phase_chart(table, "rho", "alpha", "geonmf").figure().layout.xaxis.ticktext
+    ('0.3', '1')
+    """
     runs = ratios(table, method, versus, measure) if versus else table[table.method == method]
-    cells = middles(runs, [y, x], measure)
+    cells = median_draws(runs, [y, x], measure)
     columns, rows = sorted(set(cells[x])), sorted(set(cells[y]))
     # Cells sit at their positions in the two lists, so all have one size whatever the spacing.
     across, up = np.searchsorted(columns, cells[x]), np.searchsorted(rows, cells[y])
@@ -37,7 +66,7 @@ def phase_chart(
         return grid
 
     values = laid_out(cells.value, np.nan)
-    log = bool(versus) or (log and MEASURES[measure].is_loss and not (values <= 0).any())
+    log = bool(versus) or (log and measure_of(measure).is_loss and not (values <= 0).any())
     shades = np.log10(np.maximum(values, 1e-30)) if log else values
     places = (
         f"{AXES[x].label} = {number(a)}<br>{AXES[y].label} = {number(b)}"
@@ -61,17 +90,22 @@ def phase_chart(
     if (failing := (cells.failed > 0).to_numpy()).any():
         traces.append(failure_marks(cells[failing], across[failing].tolist(), up[failing].tolist()))
 
-    label = MEASURES[measure].label
+    label = measure_of(measure).label
     title = f"{method_label(method)} ÷ {method_label(versus)}" if versus else label
-    colours = _ratio_colours(shades) if versus else _colours(shades, log, MEASURES[measure].is_loss)
-    colours["colorbar"] |= {"title": {"text": title, "side": "right"}, "thickness": 14}
+    colours = (
+        _ratio_colours(shades) if versus else _colours(shades, log, measure_of(measure).is_loss)
+    )
+    colours["colorbar"] |= {"title": {"text": plain(title), "side": "right"}, "thickness": 14}
     layout = {
         "xaxis": _axis(columns, x),
         "yaxis": _axis(rows, y),
         "coloraxis": colours,
         "showlegend": True,
     }
-    return Chart(traces, layout, f"{title}, over {AXES[x].label} and {AXES[y].label}")
+    words = f"{title}, over {AXES[x].label} and {AXES[y].label}."
+    if cells.value.notna().any():
+        words += f" It ranges from {cells.value.min():.3g} to {cells.value.max():.3g}."
+    return Chart(traces, layout, words)
 
 
 def _preview(shades: Floats, waiting: Any) -> Trace:
@@ -88,7 +122,7 @@ def _preview(shades: Floats, waiting: Any) -> Trace:
 
 
 def _threshold(signal_to_noise: Floats) -> list[Trace]:
-    """Where λ_K equals σ, if that is in view. It is cased in white to show on any colour."""
+    """Where λ_K equals σ, if that is in view. It has a white outline, to show on any colour."""
     if not ((signal_to_noise < 1).any() and (signal_to_noise > 1).any()):
         return []
     contour = {
@@ -116,9 +150,9 @@ def _colours(shades: Floats, log: bool, is_loss: bool) -> dict[str, Any]:
 
 def _ratio_colours(shades: Floats) -> dict[str, Any]:
     """Blue below 1 and orange above, to the same factor either way."""
-    reach = float(np.abs(shades[~np.isnan(shades)]).max(initial=0.1))
+    extent = float(np.abs(shades[~np.isnan(shades)]).max(initial=0.1))
     scale = {"colorscale": DIVERGING, "reversescale": True}
-    return scale | {"cmin": -reach, "cmax": reach, "colorbar": _log_ticks(-reach, reach)}
+    return scale | {"cmin": -extent, "cmax": extent, "colorbar": _log_ticks(-extent, extent)}
 
 
 def _log_ticks(low: float, high: float) -> dict[str, Any]:

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from geonmf.charts.chart import RULE, Chart, Trace
+from geonmf.charts.chart import RULE, Chart, Trace, plain
 from geonmf.charts.palette import colour
 from geonmf.charts.study_parts import failure_marks, ids, number, readings
 from geonmf.settings import Settings
 from geonmf.study.design import AXES
-from geonmf.study.summary import MEASURES, effects
+from geonmf.study.summary import effects, measure_of
 
 OFFSET = 0.2  # of a parameter's two bars from its row
 
@@ -44,12 +44,12 @@ def ranking_chart(table: pd.DataFrame, centre: Settings, measure: str = "error")
         across = [level] * len(failing)
         traces.append(failure_marks(failing, across, failing.y, textposition="middle left"))
 
-    label = MEASURES[measure].label
+    label = measure_of(measure).label
     low, high = np.nanmin([level, *points.low]), np.nanmax([level, *points.high])
     room = 0.22 * (high - low) or 0.1  # for the labels
     line = {"type": "line", "x0": level, "x1": level, "yref": "paper", "y0": 0, "y1": 1}
     layout = {
-        "xaxis": {"title": {"text": label}, "range": [low - room / 4, high + room]},
+        "xaxis": {"title": {"text": plain(label)}, "range": [low - room / 4, high + room]},
         "yaxis": {
             "tickvals": list(range(len(names))),
             "ticktext": [_two_lines(AXES[name].label) for name in names],
@@ -60,10 +60,13 @@ def ranking_chart(table: pd.DataFrame, centre: Settings, measure: str = "error")
         "shapes": [line | {"line": {"color": RULE, "width": 1.5}, "layer": "below"}],
         "barmode": "overlay",
     }
-    return Chart(traces, layout, f"{label} with each parameter halved or doubled, ranked")
+    ranked = "; ".join(AXES[name].label for name in names)
+    return Chart(
+        traces, layout, f"{label} with each parameter halved or doubled. In order: {ranked}."
+    )
 
 
-def _bars(steps: pd.DataFrame, level: float, name: str, ink: str) -> list[Trace]:
+def _bars(steps: pd.DataFrame, level: float, name: str, fill: str) -> list[Trace]:
     shown = steps.dropna(subset="value")
     places = (f"{AXES[x].label}: {y}" for x, y in zip(shown.parameter, shown.step, strict=True))
     shared = {
@@ -81,7 +84,7 @@ def _bars(steps: pd.DataFrame, level: float, name: str, ink: str) -> list[Trace]
         "x": (shown.value - level).tolist(),
         "width": 1.8 * OFFSET,
         "error_x": _whiskers(shown),
-        "marker": {"color": ink},
+        "marker": {"color": fill},
     }
     labels = {
         "type": "scatter",

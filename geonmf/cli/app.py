@@ -15,6 +15,7 @@ files or each other's work. Press Ctrl+C to stop."""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's options."""
     parser.add_argument("--port", type=int, help="default: 8501, or the next one that is free")
     parser.add_argument("--no-browser", action="store_true", help="don't open a browser")
     parser.add_argument(
@@ -22,12 +23,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="serve everyone on your network, with no password (default: this computer only)",
     )
+    parser.add_argument(
+        "--methods",
+        metavar="MODULE:FUNCTION",
+        help="your own estimators f(adjacency, k), joined by commas, for every page to offer",
+    )
     parser.epilog = "Streamlit's options, such as --server.baseUrlPath, are passed on to it."
 
 
 def run(options: argparse.Namespace) -> None:
+    """Serve the app from this process, until Ctrl+C."""
     from streamlit.web.cli import main as streamlit
 
+    if options.methods:
+        from geonmf.study.estimators import load_methods  # this loads SciPy
+
+        load_methods(options.methods)
     streamlit(["run", str(script()), *streamlit_flags(options)], prog_name="streamlit")
 
 
@@ -39,6 +50,7 @@ def script() -> Path:
 
 
 def streamlit_flags(options: argparse.Namespace) -> list[str]:
+    """Our options as Streamlit's. With --share, it also prints what that exposes."""
     flags = ["--server.headless=true"] * options.no_browser
     port = 8501 if options.port is None and options.share else options.port
     if port is not None:

@@ -11,17 +11,19 @@ from tqdm import tqdm
 from geonmf._support.words import counted
 from geonmf.errors import InputError
 from geonmf.methods import METHODS
-from geonmf.settings import CONTROLS, DEFAULTS, Settings, written
+from geonmf.settings import CONTROLS, DEFAULTS, from_values, written
 from geonmf.study.design import AXES, axis, design
+from geonmf.study.estimators import load_methods
 from geonmf.study.ranges import spaced
 from geonmf.study.recipe import flag
-from geonmf.study.sweep import check_varied, complete, failures
+from geonmf.study.sweep import check_varied, complete, failures, missing_floors
 from geonmf.study.table import to_table
 
 FIXED = (*AXES, "seed")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's options, with a flag for each control."""
     parser.allow_abbrev = False
     parser.add_argument(
         "--vary",
@@ -41,7 +43,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--methods",
         default=DEFAULTS.method,
-        help=f"any of {', '.join(METHODS)}, joined by commas (default: %(default)s)",
+        help=f"any of {', '.join(METHODS)}, or MODULE:FUNCTION for your own f(adjacency, k), "
+        "joined by commas (default: %(default)s)",
     )
     parser.add_argument("--repeats", type=int, default=3, help="graphs at each point (default: 3)")
     parser.add_argument("--floor", action="store_true", help="add each graph's Bayes floor")
@@ -59,13 +62,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    """Make the runs that the file lacks, with a progress bar."""
     given = {name: getattr(options, name) for name in FIXED}
     fixed = {name: CONTROLS[name].parsed(name, x) for name, x in given.items() if x is not None}
     grid = varied(options.vary)
     study = design(
         [{name: grid[name]} for name in grid] if options.one_at_a_time else grid,
-        Settings(**fixed),
-        [method.strip() for method in options.methods.split(",")],
+        from_values(fixed),
+        load_methods(options.methods),
         options.repeats,
         options.floor,
     )
@@ -82,13 +86,15 @@ def run(options: argparse.Namespace) -> None:
         results = complete(study, workers=options.workers, file=options.out, progress=show)
 
     print(f"{options.out} holds {counted(len(results), 'run')}.")
-    if words := failures(to_table(study, results)):
+    table = to_table(study, results)
+    for words in filter(None, (failures(table), missing_floors(table))):
         print(words, file=sys.stderr)
-    if lost := sum(outcome.lost for outcome in results.values()):
-        raise ChildProcessError(f"Runs not finished: {lost:,}. The same command tries them again.")
+    if count := sum(outcome.unfinished for outcome in results.values()):
+        raise ChildProcessError(f"Runs not finished: {count:,}. The same command tries them again.")
 
 
 def varied(arguments: list[str]) -> dict[str, list[Any]]:
+    """The grid that the values of --vary describe."""
     grid = {}
     for argument in arguments:
         word, _, text = argument.partition("=")

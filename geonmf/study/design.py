@@ -1,7 +1,8 @@
 """Which runs a study holds, checked before any of them starts."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
 from typing import Any, TypeAlias
@@ -10,17 +11,31 @@ import numpy as np
 
 from geonmf._support.lazy import lazy_property
 from geonmf.errors import InputError, whole_number
-from geonmf.methods import checked_method
-from geonmf.model.mmsb import MAX_EDGES, MAX_MEMBERSHIPS
-from geonmf.settings import CONTROLS, Control, Settings, written
+from geonmf.methods import METHODS
+from geonmf.settings import CONTROLS, DEFAULTS, Control, Settings
+from geonmf.study.estimators import (
+    FLOOR,
+    Estimator,
+    MeasureFunction,
+    Measures,
+    Methods,
+    named_estimators,
+    named_measures,
+)
+from geonmf.study.fingerprint import fingerprint
+from geonmf.study.outcome import OUTCOME_COLUMNS, Key, Results
 
-FLOOR = "bayes-floor"  # stands in a table where a method's name would
 MAX_RUNS = 2_000_000
 AXES = {name: row for name, row in CONTROLS.items() if row.kind != "method" and name != "seed"}
 KEY_COLUMNS = (*AXES, "seed", "method")
+# The first release's. A control that was added since has a default that leaves graphs as they were.
+FIRST_HEADER = (
+    "k,rho,alpha,n,beta_min,cross,imbalance,pure,fitted_k,noise_free,twin,seed,method,error,"
+    "block_error,rho_error,rank_correlation,purity,seconds,guessing,signal_to_noise,failed,failure"
+)
+ADDED_AXES = tuple(name for name in AXES if name not in FIRST_HEADER.split(","))
 
 Grid: TypeAlias = Mapping[str, Iterable[Any]]
-Key: TypeAlias = tuple[Any, ...]  # all that a run's result depends on, in KEY_COLUMNS' order
 
 
 @dataclass(frozen=True)
@@ -29,9 +44,10 @@ class Study:
 
     grids: tuple[dict[str, tuple[Any, ...]], ...]
     base: Settings
-    methods: tuple[str, ...]
+    methods: dict[str, Estimator]  # by their names in the table
     repeats: int
     floor: bool
+    measures: dict[str, MeasureFunction]  # the user's own, by their columns
 
     @lazy_property
     def points(self) -> dict[Key, Settings]:
@@ -51,42 +67,70 @@ class Study:
             seeds[int(random.integers(int(CONTROLS["seed"].high)))] = None
         return list(seeds)
 
+    @lazy_property
+    def fingerprints(self) -> dict[str, str]:
+        """For each of `names`, a digest of the user's code and options in its rows, or nothing."""
+        digests = dict.fromkeys(self.names, "")
+        for name, each in self.methods.items():
+            if name not in METHODS or each.is_function or self.measures:
+                digests[name] = fingerprint(each.method.source, each.options, self.measures)
+        return digests
+
     @property
-    def estimators(self) -> tuple[str, ...]:
-        return (*self.methods, FLOOR) if self.floor else self.methods
+    def names(self) -> tuple[str, ...]:
+        """What the table's column `method` holds: the methods, then the floor."""
+        return (*self.methods, *[FLOOR] * self.floor)
+
+    @property
+    def varied(self) -> list[str]:
+        """The parameters in any of the grids."""
+        return list(dict.fromkeys(name for grid in self.grids for name in grid))
 
     @property
     def size(self) -> int:
-        return len(self.points) * self.repeats * len(self.estimators)
+        """How many runs there are."""
+        return len(self.points) * self.repeats * len(self.names)
 
     def runs(self) -> Iterator[Key]:
         """In the order of the table's rows."""
-        for place, seed, method in product(self.points, self.seeds, self.estimators):
+        for place, seed, method in product(self.points, self.seeds, self.names):
             yield (*place, seed, method)
+
+    def with_fingerprints(self, results: Results) -> Results:
+        """New results, each marked with the code that made it."""
+        marks = self.fingerprints
+        return {key: new._replace(fingerprint=marks[key[-1]]) for key, new in results.items()}
 
 
 def design(
     grid: Grid | Sequence[Grid],
     base: Settings,
-    methods: str | Iterable[str],
+    methods: Methods,
     repeats: int,
     floor: bool = False,
+    measures: Measures = (),
 ) -> Study:
     """A study, or an InputError that names what is wrong with it."""
     listed = grid if isinstance(grid, list | tuple) and grid else [grid]
     grids = tuple(map(_checked_grid, listed))
-    names = _values("methods", [methods] if isinstance(methods, str) else methods)
-    chosen = tuple(dict.fromkeys(map(checked_method, names)))
-    study = Study(grids, base, chosen, whole_number("repeats", repeats, 1), bool(floor))
+    study = Study(
+        grids,
+        base,
+        named_estimators(methods),
+        whole_number("repeats", repeats, 1),
+        bool(floor),
+        named_measures(measures, taken=(*KEY_COLUMNS, *OUTCOME_COLUMNS)),
+    )
     points = sum(math.prod(map(len, each.values())) for each in grids)
-    if (size := points * study.repeats * len(study.estimators)) > MAX_RUNS:
+    if (size := points * study.repeats * len(study.names)) > MAX_RUNS:
         raise InputError(f"This study has {size:,} runs; the limit is {MAX_RUNS:,}. Split it up.")
     for point in study.points.values():
-        check_point(point)
+        point.check_limits()
     return study
 
 
 def axis(name: object) -> Control:
+    """The control of a parameter that a study can vary or fix, or an InputError."""
     if name not in AXES:
         raise InputError(
             f"{repr(name)[:60]} is not a parameter of a study. Choose from {', '.join(AXES)}; "
@@ -95,25 +139,42 @@ def axis(name: object) -> Control:
     return AXES[str(name)]
 
 
-def check_point(point: Settings) -> None:
-    """Refuse values that the model allows one by one, but not together."""
-    point.check_enough_nodes()
-    n, k = point.n, point.k
-    if n * k > MAX_MEMBERSHIPS:
-        raise InputError(f"n={n:,} times k={k} is above the limit of {MAX_MEMBERSHIPS:,}.")
-    if n * n > MAX_EDGES and point.expected_edges > MAX_EDGES:
-        raise InputError(
-            f"n={n:,} and rho={written(point.rho)} give {point.expected_edges:,.0f} edges; "
-            f"the limit is {MAX_EDGES:,}."
-        )
-
-
 def settings_of(row: Mapping[Any, Any]) -> Settings:
-    """The settings that repeat a row of a table. The floor's row takes the default method."""
-    values = {name: row[name] for name in KEY_COLUMNS if row[name] != FLOOR}
+    """The settings that repeat a row of a sweep's table.
+
+    Parameters
+    ----------
+    row : Series or dict
+        From a table of any release. A control that it lacks takes its default.
+
+    Returns
+    -------
+    Settings
+        The floor's row gives the default method. So does, with a warning, the row of a method that
+        is not in `METHODS`: pass that method to `run` yourself.
+
+    Examples
+    --------
+    >>> import geonmf
+    >>> from geonmf.run import run
+    >>> from geonmf.study.design import settings_of
+    >>> row = geonmf.sweep({"rho": [0.5]}, n=200, repeats=1).iloc[0]
+    >>> bool(run(settings_of(row)).scores.error == row.error)
+    True
+    """
+    cells = {**row, **column_defaults(row)}
+    values = {name: cells[name] for name in KEY_COLUMNS}
     if values["fitted_k"] == values["k"]:
         del values["fitted_k"]
+    if values["method"] not in METHODS and (name := values.pop("method")) != FLOOR:
+        words = f"These settings repeat the row's graph, but not its method: pass {name} to run."
+        warnings.warn(words, stacklevel=2)
     return Settings(**values)
+
+
+def column_defaults(columns: Container[str]) -> dict[str, Any]:
+    """The controls that an earlier release's table lacks. Its runs had these default values."""
+    return {name: getattr(DEFAULTS, name) for name in ADDED_AXES if name not in columns}
 
 
 def _place(point: Settings) -> Key:

@@ -8,13 +8,14 @@ from time import monotonic
 
 from geonmf.study.cost import graph_seconds
 from geonmf.study.design import Study
-from geonmf.study.runs import Results, Task, perform, perform_or_recall, prepare
+from geonmf.study.outcome import Results
+from geonmf.study.runs import Task, perform, perform_or_recall, prepare
 from geonmf.study.schedule import as_finished, tasks
 from geonmf.study.workers import Workers
 
 REFRESH_SECONDS = 0.4
 REFRESHES_A_SECOND = 8  # of all studies together: showing results must leave time to make them
-LEASE_SECONDS = 2.5  # beyond the next refresh
+OVERDUE_SECONDS = 2.5  # work ends when a refresh is this late
 AHEAD = 2  # tasks that a study keeps submitted, for each worker
 KEPT_RUNS = 5000  # of earlier studies
 # While the workers start or are busy, this much of a study may be made in this process instead.
@@ -23,13 +24,13 @@ _head_start = Lock()  # for one study at a time
 
 
 class Job:
-    """Fills `results`, which begins with those of an `earlier` job. Lost runs are tried again."""
+    """Fills `results`, which begins with those of an `earlier` job. Unfinished runs are redone."""
 
     def __init__(self, study: Study, workers: Workers, earlier: "Job | None" = None) -> None:
         self.study, self.stopped = study, False
         known = dict(earlier.results if earlier else {})
         own = {key: known.pop(key) for key in study.runs() if key in known}
-        own = {key: outcome for key, outcome in own.items() if not outcome.lost}
+        own = {key: outcome for key, outcome in own.items() if not outcome.unfinished}
         self.results: Results = dict(list(known.items())[-KEPT_RUNS:]) | own
         self.done = len(own)
         self._workers, self._changed = workers, Condition()
@@ -38,6 +39,7 @@ class Job:
 
     @property
     def finished(self) -> bool:
+        """Whether every run has a result."""
         return self.done == self.study.size
 
     @property
@@ -52,17 +54,18 @@ class Job:
         studies = self._workers.backlog / (AHEAD * self._workers.size)
         return max(REFRESH_SECONDS, studies / REFRESHES_A_SECOND)
 
-    def keep_going(self, refresh: float = 0, patience: float = 0) -> None:
-        """Work until the next `refresh` is overdue. Waits up to `patience` for first results."""
+    def keep_going(self, refresh: float = 0, timeout: float = 0) -> None:
+        """Work until the next `refresh` is overdue. Waits up to `timeout` for first results."""
         with self._changed:
-            self._until = monotonic() + refresh + LEASE_SECONDS
+            self._until = monotonic() + refresh + OVERDUE_SECONDS
             if not (self._running or self.finished or self.stopped):
                 self._running = True
                 Thread(target=self._work, daemon=True).start()
             few = 4 * len(self.study.methods)
-            self._changed.wait_for(lambda: self.done >= few or not self._running, patience)
+            self._changed.wait_for(lambda: self.done >= few or not self._running, timeout)
 
     def stop(self) -> None:
+        """End the work for good. The results so far stay."""
         self.stopped = True
 
     def _wanted(self) -> bool:
@@ -71,17 +74,17 @@ class Job:
     def _work(self) -> None:
         try:
             self._start_here()
-            self._share_out()
+            self._run_on_workers()
         finally:
             with self._changed:
                 self._running = False
                 self._changed.notify_all()
 
     def _start_here(self) -> None:
-        methods, workers = self.study.methods, self._workers
+        methods, workers = list(self.study.methods.values()), self._workers
         ready = [workers.submit(prepare, methods, rank=-1) for _ in range(workers.size)]
         wait(ready, timeout=0.02)
-        if not _head_start.acquire(blocking=False):
+        if any(each.is_function for each in methods) or not _head_start.acquire(blocking=False):
             return
         try:
             allowance = HEAD_START_SECONDS
@@ -93,7 +96,7 @@ class Job:
         finally:
             _head_start.release()
 
-    def _share_out(self) -> None:
+    def _run_on_workers(self) -> None:
         work, started = list(tasks(self.study, self.results)), monotonic()
         cost = cache(graph_seconds)
         costs = {task.key(task.methods[0]): cost(task.point, task.methods) for task in work}
@@ -113,6 +116,6 @@ class Job:
 
     def _record(self, new: Results) -> None:
         with self._changed:
-            self.results |= new
+            self.results |= self.study.with_fingerprints(new)
             self.done += len(new)
             self._changed.notify_all()

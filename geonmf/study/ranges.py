@@ -23,21 +23,21 @@ def spaced(name: str, low: Any, high: Any, count: int) -> list[Any]:
     return list(dict.fromkeys([low, *(x for x in inner if low < x < high), high]))
 
 
-def on_stops(name: str, low: Any, high: Any, most: int) -> list[Any]:
-    """At most `most` values: the ends, and every 2ᵐ-th stop of the slider between them.
+def on_stops(name: str, low: Any, high: Any, max_count: int) -> list[Any]:
+    """At most `max_count` values: the ends, and every 2ᵐ-th stop of the slider between them.
 
-    They come from one fixed ladder, so a wider or finer study holds the runs of an earlier one.
+    They come from one fixed list, so a wider or finer study holds the runs of an earlier one.
     """
     _check_range(name, low, high)
     stops = axis(name).stops
     if low < stops[0] or high > stops[-1]:
-        return spaced(name, low, high, most)
+        return spaced(name, low, high, max_count)
     first, last = bisect_right(stops, low), bisect_left(stops, high)
     stride = 1
     while True:
         margin = max(stride // 2 - 1, 0)  # a stop right beside an end would add little
         inner = [stops[at] for at in range(first + margin, last - margin) if at % stride == 0]
-        if len(inner) + 2 <= most:
+        if len(inner) + 2 <= max_count:
             return [low, *inner, high]
         stride *= 2
 
@@ -46,11 +46,18 @@ def halved_and_doubled(name: str, point: Settings) -> list[Any]:
     """Half and twice the point's value, as far as the model allows either."""
     control, value = AXES[name], getattr(point, name)
     value = point.k if value is None else value
+    if name in unused_controls(point) or (name == "teams_per_node" and not value):
+        return []  # any teams at all are another model, not a step from this one
     if value == 0:
         return [next(stop for stop in control.stops if stop >= FROM_ZERO)]
     half = round(value / 2) if control.kind == "whole" else value / 2
     moved = max(half, control.low), min(2 * value, control.high)
     return [x for x in moved if x != value and (x > 0 or control.kind != "positive")]
+
+
+def unused_controls(point: Settings) -> set[str]:
+    """Those that make no difference to this point's graph."""
+    return {"rho", "beta_min", "cross"} if point.teams_per_node else {"team_size"}
 
 
 def _check_range(name: str, low: Any, high: Any) -> None:

@@ -5,10 +5,12 @@ from concurrent.futures import BrokenExecutor, Future
 from itertools import islice, product
 from queue import Empty, SimpleQueue
 
-from geonmf.study.design import AXES, FLOOR, Key, Study
-from geonmf.study.runs import Results, Task
+from geonmf.study.design import AXES, Study
+from geonmf.study.estimators import FLOOR
+from geonmf.study.outcome import Key, Results
+from geonmf.study.runs import Task
 
-PATIENCE_SECONDS = 0.2
+POLL_SECONDS = 0.2
 
 
 def tasks(study: Study, done: Container[Key]) -> Iterator[Task]:
@@ -18,10 +20,15 @@ def tasks(study: Study, done: Container[Key]) -> Iterator[Task]:
         places.sort(key=lambda place: study.points[place] != study.base)
     # The floor is slow. A curve can do without it for a while, but a diagram of ratios cannot.
     floor_last = study.floor and len(study.grids[0]) == 1
-    stages = [study.methods, (FLOOR,)] if floor_last else [study.estimators]
+    stages = [study.methods, (FLOOR,)] if floor_last else [study.names]
+    # A user's function has a task to itself, so that a crash of its process costs no other run.
+    functions = [name for name, each in study.methods.items() if each.is_function]
     for stage, seed, place in product(stages, study.seeds, places):
-        if methods := tuple(method for method in stage if (*place, seed, method) not in done):
-            yield Task(place, study.points[place], seed, methods)
+        left = [name for name in stage if (*place, seed, name) not in done]
+        together = tuple(name for name in left if name not in functions)
+        for names in filter(None, [together, *((name,) for name in left if name in functions)]):
+            estimators = {name: study.methods[name] for name in names if name != FLOOR}
+            yield Task(place, study.points[place], seed, names, estimators, study.measures)
 
 
 def coarse_to_fine(places: list[Key]) -> list[Key]:
@@ -57,7 +64,7 @@ def as_finished(
             if not pending:
                 return
             try:
-                future = finished.get(timeout=PATIENCE_SECONDS)
+                future = finished.get(timeout=POLL_SECONDS)
             except Empty:
                 yield {}
             else:
@@ -80,4 +87,4 @@ def _results(task: Task, future: Future[Results]) -> Results:
     try:
         return future.result()
     except Exception as error:  # each executor has its own way to say that a worker died
-        return task.lost_to(error)
+        return task.stopped_by(error)

@@ -7,11 +7,15 @@ import pandas as pd
 
 from geonmf.methods import METHODS
 from geonmf.settings import Settings
-from geonmf.study.design import AXES, FLOOR, KEY_COLUMNS
+from geonmf.study.design import AXES, KEY_COLUMNS
+from geonmf.study.estimators import FLOOR
+from geonmf.study.table import with_all_controls
 
 
 @dataclass(frozen=True)
 class Measure:
+    """A column of the table that a chart can show."""
+
     label: str
     is_loss: bool = True  # positive, and lower is better: so logarithms and ratios make sense
 
@@ -36,10 +40,18 @@ THEORY = {
 
 
 def method_label(method: str) -> str:
-    return "Bayes floor" if method == FLOOR else METHODS[method].label
+    """Its name on a chart. A user's own keeps the name that it has in the table."""
+    if method in METHODS:
+        return METHODS[method].label
+    return "Bayes floor" if method == FLOOR else method
 
 
-def middles(table: pd.DataFrame, by: list[str], measure: str) -> pd.DataFrame:
+def measure_of(column: str) -> Measure:
+    """Of a user's own measure, only the name is known."""
+    return MEASURES.get(column) or Measure(column, is_loss=False)
+
+
+def median_draws(table: pd.DataFrame, by: list[str], measure: str) -> pd.DataFrame:
     """A row for each value of `by`, in order, that sums up its draws.
 
     `value` is the median draw's (of two, the higher), so it belongs to one run: the table's `row`.
@@ -69,16 +81,17 @@ def middles(table: pd.DataFrame, by: list[str], measure: str) -> pd.DataFrame:
 
 def ratios(table: pd.DataFrame, method: str, versus: str, measure: str) -> pd.DataFrame:
     """`method`'s rows, with `measure` over that of `versus` on the same graph, if it is above 0."""
-    graph = list(KEY_COLUMNS[:-1])
+    table, graph = with_all_controls(table), list(KEY_COLUMNS[:-1])
     own = table[table.method == method]
     other = own[graph].merge(table[table.method == versus], on=graph, how="left")
     divisor = other[measure].where(other[measure] > 0).to_numpy()
-    failed = own.failed | other.failed.eq(True).to_numpy()
+    # The other has a reason where it failed, and where no floor is known.
+    failed = own.failed | (other.failure.notna() & other.failure.ne("")).to_numpy()
     return own.assign(**{measure: own[measure] / divisor}, failed=failed)
 
 
 def fitted_slope(points: pd.DataFrame, x: str) -> float | None:
-    """Least squares of log value on log x, over the `middles` that are above the threshold."""
+    """Least squares of log value on log x, over the `median_draws` that are above the threshold."""
     clear = clear_of_noise(points, x)
     if len(clear) < 3:
         return None
@@ -91,12 +104,12 @@ def clear_of_noise(points: pd.DataFrame, x: str) -> pd.DataFrame:
 
 
 def effects(table: pd.DataFrame, centre: Settings, measure: str) -> pd.DataFrame:
-    """The `middles` of one method's study that moves one parameter at a time from `centre`.
+    """The `median_draws` of one method's study that moves one parameter at a time from `centre`.
 
     Each has its `parameter`, the values that it moves `start` and `to`, and the `change` in the
     measure. The centre comes first, with no parameter; then the parameters, largest change first.
     """
-    points = middles(table, list(AXES), measure)
+    points = median_draws(with_all_controls(table), list(AXES), measure)
     start = vars(centre) | {"fitted_k": centre.fitted_k or centre.k}
     rows = points.to_dict("records")
     # The fitted K follows K unless it is set, and K comes first among the axes.
@@ -108,6 +121,8 @@ def effects(table: pd.DataFrame, centre: Settings, measure: str) -> pd.DataFrame
     )
     at_centre = points.parameter == ""
     change = points.value - points.value[at_centre].mean()
-    reach = change.abs().groupby(points.parameter).transform("max").mask(at_centre, np.inf)
-    ranked = points.assign(change=change, reach=-reach).sort_values(["reach", "parameter", "to"])
-    return ranked.drop(columns="reach")
+    largest = change.abs().groupby(points.parameter).transform("max").mask(at_centre, np.inf)
+    ranked = points.assign(change=change, largest=-largest).sort_values(
+        ["largest", "parameter", "to"]
+    )
+    return ranked.drop(columns="largest")

@@ -1,156 +1,134 @@
-"""A pool of worker processes.
+"""Worker processes whose calls are ranked, can be cancelled as they run, and fail one by one.
 
-The standard one runs the caller's script again in each worker, and both it and loky's fail every
-waiting call when one worker dies. Here each process has a thread that feeds it and replaces it.
+A loky pool fails every waiting call when one of its processes dies, and cannot end just one. So
+each process here is a pool of its own, and is given one call at a time.
 """
 
+import math
 import os
-import pickle
-import subprocess
+import signal
 import sys
 from collections.abc import Callable
-from concurrent.futures import Future, InvalidStateError
+from concurrent.futures import BrokenExecutor, Future, InvalidStateError, wait
 from contextlib import suppress
-from heapq import heappop, heappush
 from itertools import count
-from pathlib import Path
-from threading import Condition, Thread, Timer
+from queue import PriorityQueue
+from threading import Lock, Thread
 from typing import Any, Self
 
+import psutil
+from loky import ProcessPoolExecutor
+
 IDLE_SECONDS = 30.0
-GRACE_SECONDS = 2.0  # a cancelled call may end by itself in this time, which saves a restart
-# Numerical libraries read these as they load.
-ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
-)
-
-
-class Worker:
-    """One process, which makes one call at a time."""
-
-    def __init__(self, niceness: int) -> None:
-        self.process: Any = subprocess.Popen(
-            [sys.executable, "-P", Path(__file__).with_name("worker.py"), str(niceness)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={**os.environ, **ONE_THREAD, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-        )
-        self._serving: Future[Any] | None = None
-
-    def answer(self, call: bytes, future: Future[Any]) -> Any:
-        """The call's value or its exception."""
-        self._serving = future
-        future.add_done_callback(self._abandon)
-        try:
-            pickle.dump(call, self.process.stdin)
-            self.process.stdin.flush()
-            return pickle.load(self.process.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            self.close()
-            return ChildProcessError(f"its worker died with exit code {self.process.returncode}.")
-        finally:
-            self._serving = None
-
-    def _abandon(self, future: Future[Any]) -> None:
-        if future.cancelled():
-            timer = Timer(GRACE_SECONDS, lambda: self._serving is future and self.process.kill())
-            timer.daemon = True
-            timer.start()
-
-    def close(self) -> None:
-        self.process.kill()
-        with suppress(OSError), self.process:  # closes the pipes, and waits
-            pass
+GRACE_SECONDS = 1.5  # a cancelled call has this long to end by itself, which saves a restart
+ENVIRONMENT = {
+    **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")},
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "PYTHONSAFEPATH": "1",  # a file in the current folder must not hide a standard module
+    "PYTHONUNBUFFERED": "1",  # what a user's method prints is not lost when its process is ended
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18",  # a larger graph than the last is no leak
+}
 
 
 class Workers:
     """At most `size` processes, which start when there is work and end when there is none.
 
-    With `joining_in`, this process is one of them. It needs no start, but can't be cut short.
+    Parameters
+    ----------
+    size : int
+        How many calls run at once.
+    low_priority : bool
+        Whether the processes give way to all others.
+    including_caller : bool
+        Whether a thread of this process stands in for one of them. It needs no time to start, but
+        its calls cannot be cut short.
     """
 
-    def __init__(
-        self,
-        size: int,
-        niceness: int = 0,
-        idle_seconds: float = IDLE_SECONDS,
-        joining_in: bool = False,
-    ) -> None:
-        self.size, self._niceness, self._idle_seconds = size, niceness, idle_seconds
-        self._own_seat = 0 if joining_in else None
-        self._changed, self._closed = Condition(), False
-        self._waiting: list[tuple[float, int, bytes, Future[Any]]] = []
-        self._arrivals = count()
-        self._feeders: dict[int, Thread] = {}  # by seat
-        self._workers: dict[int, Worker] = {}
+    def __init__(self, size: int, low_priority: bool = False, including_caller: bool = False):
+        self.size, self._low_priority = size, low_priority
+        self._waiting: PriorityQueue[tuple[float, int, Any]] = PriorityQueue()
+        self._arrivals, self._lock, self._closed = count(), Lock(), False
+        self._idle: list[ProcessPoolExecutor] = []  # the last one used is the likeliest to be warm
+        self._busy: set[ProcessPoolExecutor] = set()
+        for number in range(size):
+            here = including_caller and number == 0
+            Thread(target=self._serve, args=(here,), daemon=True).start()
 
     @property
     def backlog(self) -> int:
-        return len(self._waiting)
+        """How many calls are waiting."""
+        return self._waiting.qsize()
 
     def submit(self, function: Callable[[Any], Any], argument: Any, rank: float = 0) -> Future[Any]:
         """Calls of low `rank` go first. The future can be cancelled even while its call runs."""
-        call = pickle.dumps((function, argument))
         future: Future[Any] = Future()
-        with self._changed:
-            heappush(self._waiting, (rank, next(self._arrivals), call, future))
-            self._changed.notify()
-            if len(self._feeders) < self.size:
-                seat = min(set(range(self.size)) - set(self._feeders))
-                self._feeders[seat] = Thread(target=self._feed, args=(seat,), daemon=True)
-                self._feeders[seat].start()
+        self._waiting.put((rank, next(self._arrivals), (future, function, argument)))
         return future
 
-    def _feed(self, seat: int) -> None:
-        while waiting := self._next(seat):
-            call, future = waiting
+    def _serve(self, here: bool) -> None:
+        while call := self._waiting.get()[2]:
+            future, function, argument = call
             if future.cancelled():
                 continue
-            try:
-                if seat == self._own_seat:
-                    function, argument = pickle.loads(call)
-                    answer = function(argument)
-                else:
-                    answer = self._worker(seat).answer(call, future)
-            except Exception as error:  # such as no room for another process
-                answer = error
-            settle = future.set_exception if isinstance(answer, Exception) else future.set_result
             with suppress(InvalidStateError):  # cancelled meanwhile
-                settle(answer)
+                try:
+                    future.set_result(function(argument) if here else self._in_process(*call))
+                except BaseException as error:
+                    future.set_exception(error)
 
-    def _next(self, seat: int) -> tuple[bytes, Future[Any]] | None:
-        """The next call. If none comes in time, the seat is given up."""
-        with self._changed:
-            self._changed.wait_for(lambda: self._waiting or self._closed, self._idle_seconds)
-            if self._waiting and not self._closed:
-                return heappop(self._waiting)[2:]
-            worker = self._workers.pop(seat, None)
-            if not self._closed:
-                del self._feeders[seat]
-        if worker:
-            worker.close()
-        return None
+    def _in_process(self, future: Future[Any], function: Any, argument: Any) -> Any:
+        process, running = self._start(function, argument)
+        cancelled = False
+        while not wait([running], GRACE_SECONDS).done and not cancelled:
+            cancelled = future.cancelled()
+        with self._lock:
+            self._busy.remove(process)
+            if running.done():
+                self._idle.append(process)
+            else:
+                process.shutdown(kill_workers=True)
+        return running.result()
 
-    def _worker(self, seat: int) -> Worker:
-        with self._changed:
-            if self._closed:
-                raise ChildProcessError("the workers were closed.")
-            worker = self._workers.get(seat)
-            if worker and worker.process.poll() is None:
-                return worker
-            if worker:
-                worker.close()
-            self._workers[seat] = Worker(self._niceness)
-            return self._workers[seat]
+    def _start(self, function: Any, argument: Any) -> tuple[ProcessPoolExecutor, Future[Any]]:
+        with self._lock:
+            while not self._closed:
+                process = self._idle.pop() if self._idle else self._new_process()
+                with suppress(BrokenExecutor):  # it has died, and is dropped
+                    running = process.submit(function, argument)
+                    self._busy.add(process)
+                    return process, running
+        raise ChildProcessError("The workers were closed.")
+
+    def _new_process(self) -> ProcessPoolExecutor:
+        return ProcessPoolExecutor(
+            max_workers=1,
+            timeout=IDLE_SECONDS,
+            initializer=_set_up_worker,
+            initargs=(os.getpid(), self._low_priority),
+            env=ENVIRONMENT,
+        )
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._changed:
+        for _thread in range(self.size):
+            self._waiting.put((-math.inf, next(self._arrivals), None))
+        with self._lock:
             self._closed = True
-            self._changed.notify_all()
-            for worker in self._workers.values():
-                worker.process.kill()
-        for feeder in self._feeders.values():
-            feeder.join()
+            for process in (*self._idle, *self._busy):
+                process.shutdown(kill_workers=True)
+
+
+def _set_up_worker(parent: int, low_priority: bool) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle
+    if low_priority:
+        psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19)
+    Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """A parent that is killed cannot end its workers, so each watches for that."""
+    with suppress(psutil.NoSuchProcess):
+        psutil.Process(parent).wait()
+    os._exit(0)

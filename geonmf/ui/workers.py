@@ -17,7 +17,7 @@ MAX_APP_WORKERS = 4  # each may hold the largest graph that the app allows
 @cache
 def shared_workers() -> Workers:
     """For all visitors together, and at the lowest priority, so that sliders come first."""
-    return Workers(min(core_count(), MAX_APP_WORKERS), niceness=19)
+    return Workers(min(core_count(), MAX_APP_WORKERS), low_priority=True)
 
 
 def floor_for(settings: Settings) -> float:

@@ -65,7 +65,8 @@ def test_a_run_opens_from_the_table_by_keyboard(page, url):
     assert "rho=0.01&" in page.url and "sensitivity" not in page.url
 
 
-def test_the_downloads_hold_the_study(page, url, tmp_path):
+def test_the_downloads_hold_the_study(page, url, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     chart = finished(page, f"{url}/sensitivity?{SMALL}&measure=purity")
     chart.hover()
     saved = []

@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as some
 
 from geonmf.settings import DEFAULTS
-from geonmf.study.design import FLOOR
+from geonmf.study.estimators import FLOOR
+from geonmf.study.outcome import Outcome
 from geonmf.study.ranges import SLIDING
-from geonmf.study.runs import Outcome
-from geonmf.study.summary import MEASURES, effects, middles
+from geonmf.study.summary import MEASURES, effects, median_draws
 from geonmf.study.table import to_table
 from geonmf.ui.study.panels import view_chart
 from geonmf.ui.study.plan import VIEWS, read_plan, study_of
@@ -36,13 +36,13 @@ def named(chart, start):
         some.tuples(some.integers(0, 3), some.sampled_from([*range(5), "failed", None])), min_size=1
     )
 )
-def test_a_middle_is_one_real_run_and_failures_are_counted(draws):
+def test_a_median_draw_is_one_real_run_and_failures_are_counted(draws):
     table = pd.DataFrame(
         [(x, y if isinstance(y, int) else np.nan, y == "failed", 1) for x, y in draws],
         columns=["rho", "error", "failed", "signal_to_noise"],
         index=range(10, 10 + len(draws)),
     )
-    for point in middles(table, ["rho"], "error").itertuples():
+    for point in median_draws(table, ["rho"], "error").itertuples():
         values = sorted(y for x, y in draws if x == point.rho and isinstance(y, int))
         assert point.failed == draws.count((point.rho, "failed")) == point.finished - len(values)
         if values:

@@ -14,14 +14,19 @@ from hypothesis import strategies as some
 from waiting import ended, until, workers_of
 
 import geonmf
+from geonmf.charts.study_phases import phase_chart
+from geonmf.charts.study_ranking import ranking_chart
 from geonmf.cli import main
-from geonmf.settings import Settings
-from geonmf.study.design import design
-from geonmf.study.recipe import as_command, as_python
-from geonmf.study.table import resume
+from geonmf.settings import DEFAULTS, Settings
+from geonmf.study.design import ADDED_AXES, design, settings_of
+from geonmf.study.recipe import as_command
+from geonmf.study.resuming import resume
+from geonmf.ui.study.panels import view_script
+from geonmf.ui.study.plan import read_plan, study_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*runs failed")
 GRID = {"rho": [1e-9, 0.1 + 0.2, 0.5]}  # a fit that fails, and a value that needs all its digits
+FIRST_RELEASE = ROOT / "tests" / "study" / "table_version_1.csv"  # as that release wrote it
 SMALL = {"n": 300, "repeats": 2}
 
 
@@ -41,7 +46,9 @@ def swept(path, grid=GRID):
 
 def steady(table):
     return (
-        table.drop(columns=["seconds", "failure"]).sort_values(["rho", "seed"]).to_csv(index=False)
+        table.drop(columns=["seconds", "failure", "fingerprint"])
+        .sort_values(["rho", "seed"])
+        .to_csv(index=False)
     )
 
 
@@ -95,19 +102,67 @@ def test_any_other_file_is_refused_and_left_alone(whole, tmp_path, change, words
     assert path.read_bytes() == content
 
 
-def test_the_command_and_the_python_both_repeat_a_study(tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize("cut", [0, 40])
+def test_a_table_of_the_first_release_is_continued(cut, tmp_path):
+    (path := tmp_path / "study.csv").write_text(FIRST_RELEASE.read_text()[: -cut or None])
+    before = read(FIRST_RELEASE)[: 4 - bool(cut)]
+    options = {"n": 200, "repeats": 1, "floor": True, "file": path}
+    with Counting(1) as pool:
+        table = geonmf.sweep({"rho": [0.2, 0.4], "hubs": [0, 0.5]}, executor=pool, **options)
+    assert pool.calls == 2 + bool(cut) and len(table) == len(read(path)) == 8
+    kept = read(path)[: len(before)]
+    pd.testing.assert_frame_equal(kept[before.columns], before, check_exact=True)
+    assert all(set(kept[name]) == {getattr(DEFAULTS, name)} for name in ADDED_AXES)
+
+
+def test_a_table_of_the_first_release_gives_its_graphs_and_charts():
+    table = pd.read_csv(FIRST_RELEASE)
+    for _, row in table.iterrows():
+        assert settings_of(row) == Settings(n=200, rho=row.rho)
+        truth = settings_of(row).draw().memberships
+        assert geonmf.guessing_error(truth) == pytest.approx(row.guessing)
+    assert phase_chart(table, "rho", "alpha", "geonmf", versus="bayes-floor").data[1]["z"].size == 2
+    ranking = ranking_chart(table[table.method == "geonmf"], Settings(n=200, rho=0.2))
+    assert ranking.description.endswith("In order: ρ · density.")
+
+
+def test_two_sweeps_cannot_write_one_file(tmp_path):
+    path, refusals = tmp_path / "study.csv", []
+    (link := tmp_path / "link.csv").symlink_to(path)
+
+    class Intruding(ThreadPoolExecutor):
+        def submit(self, *call):
+            with pytest.raises(geonmf.InputError, match="Another sweep is writing") as refusal:
+                swept(link)
+            refusals.append(refusal)
+            return super().submit(*call)
+
+    with Intruding(1) as pool:
+        geonmf.sweep(GRID, file=path, executor=pool, **SMALL)
+    assert len(refusals) == len(read(path)) == 6 and swept(link)[1] == 0
+
+
+@pytest.mark.parametrize(
+    "query",
+    [{"methods": "spacl,geonmf"}, {"view": "phase", "versus": "spacl"}, {"view": "ranking"}],
+)
+def test_the_command_and_the_python_both_repeat_a_study(query, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    base = Settings(n=200, cross=0.05, seed=4, fitted_k=2)
-    for grid in ({"rho": [0.2, 0.4], "k": [2]}, [{"rho": [0.3, 0.6]}, {"alpha": [0.1]}]):
-        study = design(grid, base, ["spacl", "geonmf"], 1, floor=isinstance(grid, dict))
-        (tmp_path / "study.py").write_text(as_python(study))
-        table = runpy.run_path("study.py")["table"]
-        assert main(shlex.split(as_command(study))[1:]) == 0
-        results = resume(tmp_path / "study.csv", study)
-        assert [results[key].error for key in study.runs()] == table.error.tolist()
-        said = capsys.readouterr()
-        assert f"holds {study.size} runs" in said.out and f"{study.size}/{study.size}" in said.err
-        (tmp_path / "study.csv").unlink()
+    few = {"draws": "1", "rho_from": "0.9", "alpha_from": "0.1", "alpha_to": "0.11"}
+    plan = read_plan(query | few, Settings(n=150, cross=0.05, seed=4, fitted_k=2))
+    study = study_of(plan)
+    (tmp_path / "study.py").write_text(view_script(plan, study))
+    table = runpy.run_path("study.py")["table"]
+    (saved,), (chart,) = tmp_path.glob("study-*.csv"), tmp_path.glob("study-*.html")
+    said = capsys.readouterr().out
+    assert f"{table.error[0]:.6f}" in said and saved.name in said and chart.name in said
+    assert sorted(read(saved).error) == sorted(table.error)
+
+    assert main(shlex.split(as_command(study))[1:]) == 0
+    results = resume(tmp_path / "study.csv", study)
+    assert [results[key].error for key in study.runs()] == table.error.tolist()
+    said = capsys.readouterr()
+    assert f"holds {study.size} runs" in said.out and f"{study.size}/{study.size}" in said.err
 
 
 @pytest.mark.parametrize(
@@ -151,7 +206,9 @@ def test_a_worker_that_dies_loses_its_own_run_and_resuming_makes_it(tmp_path):
     said = command.communicate()[1]
     assert command.returncode == 1 and "tries them again" in said
     before = read(path)
-    assert len(before) == 100 and before.failure.dropna().str.contains("died").tolist() == [True]
+    assert len(before) == 100 and before.failure.dropna().str.contains("terminated").tolist() == [
+        True
+    ]
     assert main(list(map(str, command.args[3:]))) == 0
     after = read(path)
     assert len(after) == 100 and not after.failed.any()

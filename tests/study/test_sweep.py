@@ -2,6 +2,7 @@ import subprocess
 import sys
 import warnings
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
@@ -12,11 +13,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as some
 
 import geonmf
-from geonmf.run import draw, run
+from geonmf.evaluate.floor import NO_FLOOR_WITH_TEAMS
+from geonmf.run import run
 from geonmf.run.theory import signal_to_noise
 from geonmf.settings import CONTROLS, DEFAULTS, Settings, from_query
 from geonmf.study import runs
-from geonmf.study.design import AXES, FLOOR, design, settings_of
+from geonmf.study.design import AXES, design, settings_of
+from geonmf.study.estimators import FLOOR
 from geonmf.study.ranges import SLIDING, halved_and_doubled, on_stops, spaced
 from geonmf.study.schedule import as_finished, tasks
 from geonmf.study.table import COLUMNS, to_table
@@ -38,11 +41,12 @@ def table():
     return geonmf.sweep(GRID, methods=["geonmf", "spacl"], **SMALL)
 
 
-def test_the_columns_are_those_of_format_version_1(table):
+def test_the_columns_are_those_of_format_version_2(table):
     assert " ".join(table.columns) == (
-        "k rho alpha n beta_min cross imbalance pure fitted_k noise_free twin seed method "
+        "k rho alpha n beta_min cross imbalance pure fitted_k noise_free twin "
+        "hubs teams_per_node team_size seed method "
         "error block_error rho_error rank_correlation purity seconds guessing signal_to_noise "
-        "failed failure"
+        "failed failure fingerprint"
     )
     assert len(table) == 16 and not table.isna().any(axis=None)
 
@@ -116,8 +120,16 @@ def test_a_script_needs_no_guard_and_loads_no_dashboard(tmp_path):
 def test_the_floor_is_a_row_of_its_own():
     rows = geonmf.sweep({"noise_free": [False, True]}, n=300, repeats=1, floor=True)
     assert rows.method.tolist() == ["geonmf", FLOOR] * 2
-    assert rows.error[1] == geonmf.bayes_floor(draw(Settings(n=300)))
+    assert rows.error[1] == geonmf.bayes_floor(Settings(n=300).draw())
     assert rows.error[3] == 0 and rows.error[2] < 1e-6
+
+
+@pytest.mark.filterwarnings("error")
+def test_where_no_floor_is_known_its_row_says_so_and_has_not_failed():
+    rows = geonmf.sweep({"teams_per_node": [0, 8]}, n=100, repeats=1, floor=True)
+    floors = rows[rows.method == FLOOR]
+    assert floors.error.isna().tolist() == [False, True] and not rows.failed.any()
+    assert floors.failure.tolist() == ["", NO_FLOOR_WITH_TEAMS]
 
 
 def test_a_failed_fit_keeps_its_row_and_warns():
@@ -127,10 +139,10 @@ def test_a_failed_fit_keeps_its_row_and_warns():
 
 
 def test_a_crash_in_one_method_spares_the_others(monkeypatch):
-    def crashing(chosen, sample=None):
-        if chosen.method == "spacl" and sample:
+    def crashing(chosen, sample=None, method=None):
+        if method == geonmf.METHODS["spacl"] and sample:
             raise MemoryError("two\nlines")
-        return run(chosen, sample)
+        return run(chosen, sample, method)
 
     monkeypatch.setattr(runs, "run", crashing)
     with pytest.warns(UserWarning, match="Not finished: MemoryError: two lines"):
@@ -224,3 +236,13 @@ def test_ranges_and_steps():
     steps = {name: halved_and_doubled(name, Settings(k=2, rho=0.8)) for name in SLIDING}
     assert (steps["k"], steps["fitted_k"], steps["rho"]) == ([4], [4], [0.4, 1])
     assert (steps["n"], steps["cross"], steps["beta_min"]) == ([1000, 4000], [0.1], [0.5])
+
+
+@pytest.mark.parametrize("teams", [0, 4])
+def test_the_ranking_steps_each_control_that_changes_the_graph_and_no_other(teams):
+    base = Settings(n=200, teams_per_node=teams)
+    edges = base.draw().adjacency
+    for name in SLIDING.keys() - {"k", "n", "fitted_k", "teams_per_node"}:
+        moved = replace(base, **{name: AXES[name].stops[-2]}).draw().adjacency
+        assert bool(halved_and_doubled(name, base)) == bool((moved != edges).nnz), name
+    assert halved_and_doubled("teams_per_node", base) == ([2, 8] if teams else [])

@@ -1,4 +1,5 @@
 import os
+import sys
 import time
 from concurrent.futures import Future
 
@@ -18,15 +19,15 @@ from geonmf.study.workers import Workers
 PID = "__import__('os').getpid()"
 
 
-def test_a_death_an_error_or_a_print_costs_only_its_own_call():
+def test_a_death_an_error_or_an_exit_costs_only_its_own_call():
     with Workers(1) as pool:
-        calls = [(abs, -1), (os._exit, 3), (int, "x"), (print, "noise"), (abs, -2)]
-        first, died, raised, printed, last = [pool.submit(*call) for call in calls]
-        assert (first.result(), printed.result(), last.result()) == (1, None, 2)
-        assert "exit code 3" in str(died.exception()) and isinstance(raised.exception(), ValueError)
+        calls = [(abs, -1), (os._exit, 3), (int, "x"), (sys.exit, 1), (lambda x: -x, -2)]
+        first, died, raised, exited, last = [pool.submit(*call) for call in calls]
+        assert (first.result(), last.result()) == (1, 2) and exited.exception().code == 1
+        assert "EXIT(3)" in str(died.exception()) and isinstance(raised.exception(), ValueError)
         worker = psutil.Process(pool.submit(eval, PID).result())
         worker.kill()
-        until(lambda: worker.status() == psutil.STATUS_ZOMBIE and worker.num_threads() == 1)
+        until(lambda: not worker.is_running())
         assert pool.submit(abs, -3).result() == 3  # it died between calls, and so lost none
 
 
@@ -37,9 +38,11 @@ def test_workers_are_bounded_and_go_with_the_pool_even_mid_call():
     assert len(ids) <= 2 and not any(map(psutil.pid_exists, ids))
 
 
+@pytest.mark.filterwarnings("ignore:A worker stopped")  # if a call comes just as it leaves
 @pytest.mark.skipif(not hasattr(os, "nice"), reason="needs priorities")
-def test_workers_have_low_priority_and_one_thread_and_leave_when_idle():
-    with Workers(1, niceness=19, idle_seconds=0.1) as pool:
+def test_workers_have_low_priority_and_one_thread_and_leave_when_idle(monkeypatch):
+    monkeypatch.setattr(workers, "IDLE_SECONDS", 0.1)
+    with Workers(1, low_priority=True) as pool:
         blas = "__import__('numpy') and __import__('threadpoolctl').threadpool_info()"
         pid, niceness, libraries = pool.submit(
             eval, f"{PID}, __import__('os').nice(0), {blas}"
@@ -93,14 +96,14 @@ def study(rhos, repeats=2, n=200):
     return design({"rho": rhos}, Settings(n=n), "geonmf", repeats)
 
 
-def test_a_larger_study_reuses_runs_and_makes_lost_ones_again():
+def test_a_larger_study_reuses_runs_and_makes_unfinished_ones_again():
     pool = Held()
     first = Job(study([0.2, 0.4]), pool)
     first.keep_going()
     until(pool.waiting)
     pool.calls[0][2].set_exception(ChildProcessError("died"))
     until(lambda: pool.serve(first))
-    assert sum(outcome.lost for outcome in first.results.values()) == 1
+    assert sum(outcome.unfinished for outcome in first.results.values()) == 1
 
     detour = Job(study([0.9]), pool, first)
     larger = Job(study([0.2, 0.3, 0.4], repeats=3), pool, detour)
@@ -111,7 +114,7 @@ def test_a_larger_study_reuses_runs_and_makes_lost_ones_again():
 
 @pytest.mark.parametrize("how", ["stopped", "forgotten"])
 def test_work_ends_when_it_is_stopped_or_nobody_asks(how, monkeypatch):
-    monkeypatch.setattr(jobs, "LEASE_SECONDS", 0.5 if how == "forgotten" else 600)
+    monkeypatch.setattr(jobs, "OVERDUE_SECONDS", 0.5 if how == "forgotten" else 600)
     pool = Held()
     job = Job(study([0.2, 0.4], repeats=9), pool)
     until(lambda: job.keep_going() or pool.calls)
@@ -120,7 +123,7 @@ def test_work_ends_when_it_is_stopped_or_nobody_asks(how, monkeypatch):
     until(lambda: not pool.waiting())
     assert all(future.cancelled() for *_, future in pool.calls) and job.done == 0
     if how == "forgotten":
-        monkeypatch.setattr(jobs, "LEASE_SECONDS", 600)
+        monkeypatch.setattr(jobs, "OVERDUE_SECONDS", 600)
         until(lambda: pool.serve(job))
 
 
@@ -144,12 +147,12 @@ def test_the_first_points_do_not_wait_for_the_workers():
     assert not job.finished
 
 
-def test_a_worker_recalls_a_result_but_not_a_lost_run(monkeypatch):
+def test_a_worker_recalls_a_result_but_not_an_unfinished_run(monkeypatch):
     first, second = tasks(study([0.123, 0.456], repeats=1), {})
     assert perform_or_recall(first) is perform_or_recall(first)
     with monkeypatch.context() as patch:
         patch.setattr(runs, "run", None)
-        assert all(outcome.lost for outcome in perform_or_recall(second).values())
+        assert all(outcome.unfinished for outcome in perform_or_recall(second).values())
     assert not any(outcome.failed for outcome in perform_or_recall(second).values())
 
 

@@ -6,8 +6,11 @@ from streamlit.testing.v1 import AppTest
 from waiting import until
 
 from geonmf.errors import InputError
+from geonmf.report.study import study_report
 from geonmf.settings import DEFAULTS, Settings
 from geonmf.study.ranges import SLIDING
+from geonmf.study.table import to_table
+from geonmf.ui.study.panels import view_caption, view_chart
 from geonmf.ui.study.plan import VIEWS, read_plan, refusal, study_of
 
 SMALL = {"n": "200", "draws": "1", "detail": "coarse", "measure": "purity"}
@@ -64,6 +67,32 @@ def test_failures_are_counted_in_words():
     app = visit(rho_from="1e-9", rho_to="1e-8", **SMALL)
     finish(app)
     assert "7 of 7 runs failed" in warnings(app)
+
+
+def test_with_teams_the_page_varies_them_and_says_that_no_floor_is_known():
+    app = visit(**SMALL | {"measure": "error"}, teams_per_node="4")
+    study = finish(app).study
+    assert study.varied == ["teams_per_node"] and not study.floor
+    assert any("No floor is known" in caption.value for caption in app.caption)
+    app.selectbox(key="widget_study_x").select("rho").run()
+    assert "“ρ · density” has no effect here" in warnings(app)
+    app.session_state["study job"].stop()
+    assert "bayes-floor" not in read_plan({"view": "phase"}, study.base).divisors
+
+
+def test_a_report_gives_the_rankings_starting_point_and_owns_up_to_being_unfinished():
+    plan = read_plan({"view": "ranking"}, DEFAULTS)
+    study = study_of(plan)
+    chart = view_chart(plan, to_table(study, {}))
+    early, late = (
+        study_report(study, made, chart, view_caption(plan, made == study.size), "").decode()
+        for made in (7, study.size)
+    )
+    settings, steps = late.split("Varied, one at a time")
+    assert "<dt>ρ · density</dt><dd>0.3</dd>" in settings and "<dd>0.15, 0.6</dd>" in steps
+    for claim in ("<dt>Draws</dt><dd>5</dd>", "median of 5 draws"):
+        assert claim in late and claim not in early
+    assert f"<dd>7 of {study.size}</dd>" in early
 
 
 @pytest.mark.parametrize(

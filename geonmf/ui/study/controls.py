@@ -15,10 +15,11 @@ from geonmf.study.summary import MEASURES, method_label
 from geonmf.ui import address
 from geonmf.ui.components import Slider, sliders
 from geonmf.ui.controls import bound, setting_slider, setting_sliders, setting_widget
-from geonmf.ui.study.plan import DETAILS, DRAWS, VIEWS, Plan, rivals
+from geonmf.ui.study.plan import DETAILS, DRAWS, VIEWS, Plan
 
 
 def view_control(plan: Plan) -> None:
+    """The choice among the three views."""
     st.segmented_control(
         "View",
         list(VIEWS),
@@ -79,7 +80,7 @@ def option_controls(plan: Plan) -> DeltaGenerator:
     if plan.view == "phase":
         row.selectbox(
             "Divided by",
-            ["none", *rivals(plan.methods[0], plan.measure, plan.base)],
+            ["none", *plan.divisors],
             format_func=lambda name: "nothing" if name == "none" else method_label(name),
             help="Shows the ratio of the two on the same graphs, for an error or a time.",
             width=165,

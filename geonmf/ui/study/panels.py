@@ -10,10 +10,12 @@ from geonmf.charts.chart import Chart
 from geonmf.charts.study_curves import curve_chart
 from geonmf.charts.study_phases import phase_chart
 from geonmf.charts.study_ranking import ranking_chart
+from geonmf.evaluate.floor import NO_FLOOR_WITH_TEAMS
 from geonmf.methods import METHODS
 from geonmf.report.study import study_report
 from geonmf.study.cost import in_words
-from geonmf.study.design import FLOOR, Study, settings_of
+from geonmf.study.design import Study, settings_of
+from geonmf.study.estimators import FLOOR
 from geonmf.study.job import Job
 from geonmf.study.recipe import as_command, as_python
 from geonmf.study.summary import MEASURES, THEORY, method_label
@@ -51,17 +53,28 @@ def _new_job(study: Study) -> None:
 
 def view_chart(plan: Plan, table: pd.DataFrame) -> Chart:
     """The chart that the page shows."""
+    make, *arguments = _chart_call(plan)
+    return make(table, *arguments)
+
+
+def view_script(plan: Plan, study: Study) -> str:
+    """The Python that makes the same runs and the same chart."""
+    return as_python(study, plan.measure, *_chart_call(plan))
+
+
+def _chart_call(plan: Plan) -> tuple[Any, ...]:
+    """A chart's function, and its arguments after the table."""
     if plan.view == "ranking":
-        return ranking_chart(table, plan.base, plan.measure)
-    x, *y = plan.ranges
+        return ranking_chart, plan.base, plan.measure
     if plan.view == "curve":
-        return curve_chart(table, x, plan.measure, plan.log)
-    return phase_chart(table, x, y[0], plan.methods[0], plan.measure, plan.versus, plan.log)
+        return curve_chart, *plan.ranges, plan.measure, plan.log
+    return phase_chart, *plan.ranges, plan.methods[0], plan.measure, plan.versus, plan.log
 
 
-def view_caption(plan: Plan) -> str:
+def view_caption(plan: Plan, finished: bool) -> str:
     """How to read that chart."""
-    median = f"the median of {plan.draws} draws" if plan.draws > 1 else "one draw"
+    draws = f"{plan.draws} draws" if finished else f"the draws made so far, up to {plan.draws}"
+    median = f"the median of {draws}" if plan.draws > 1 else "one draw"
     if plan.view == "ranking":
         return (
             f"A bar runs from the starting point to {median} after one change; its whisker spans "
@@ -78,11 +91,13 @@ def view_caption(plan: Plan) -> str:
         words += " Slopes leave out the points where a community is lost in the noise."
     if plan.log and plan.measure == "error" and plan.ranges.keys() & THEORY:
         words += " Theory gives a slope but no level."
+    if plan.measure == "error" and plan.teams[1]:
+        words += f" {NO_FLOOR_WITH_TEAMS}"
     return words
 
 
 def study_panel(plan: Plan, job: Job) -> None:
-    """The chart and its progress. Each refresh renews the job, so it ends when they do."""
+    """The chart and its progress. The job goes on for as long as the refreshes do."""
     refresh = job.refresh_seconds
     job.keep_going(refresh, FIRST_POINTS_SECONDS)
     working = not (job.finished or job.stopped)
@@ -96,7 +111,8 @@ def study_panel(plan: Plan, job: Job) -> None:
         with st.container(border=True, gap="xsmall"):
             chart("study", view_chart(plan, table), 500, lambda rows: _pick(plan, table, rows))
             st.caption(
-                escaped(view_caption(plan)) + " **Click to open that run in the Playground.**"
+                escaped(view_caption(plan, job.finished))
+                + " **Click to open that run in the Playground.**"
             )
         if words := failures(table):
             warn(f"{words} They are marked ✕, and the medians are of the other draws.")
@@ -128,7 +144,7 @@ def _job_button(job: Job, working: bool) -> None:
         st.button("Stop", on_click=job.stop, key="study_button")
     elif not job.finished:
         st.button("Continue", on_click=_new_job, args=(job.study,), key="study_button")
-    elif any(job.results[key].lost for key in job.study.runs()):
+    elif any(job.results[key].unfinished for key in job.study.runs()):
         st.button("Try again", on_click=_new_job, args=(job.study,), key="study_button")
 
 
@@ -140,25 +156,25 @@ def _pick(plan: Plan, table: pd.DataFrame, rows: list[Any]) -> None:
         open_in_playground(replace(settings, rival=rival))
 
 
-def recipe_panel(study: Study) -> None:
+def recipe_panel(plan: Plan, study: Study) -> None:
+    """The command and the Python that run the study outside the app."""
     st.code(as_command(study), language="bash", wrap_lines=True)
-    st.code(as_python(study), wrap_lines=True)
+    st.code(view_script(plan, study), wrap_lines=True)
 
 
 def download_buttons(plan: Plan, job: Job) -> None:
+    """The table, the script and the report, each of the runs made by the time of the click."""
     study = job.study
 
     def report() -> bytes:
-        table = to_table(study, job.results)
-        notes = [
-            f"Made from {job.done:,} of {study.size:,} runs.",
-            *filter(None, [failures(table)]),
-        ]
-        return study_report(study, view_chart(plan, table), view_caption(plan), notes)
+        results = dict(job.results)  # more may arrive meanwhile
+        table, made = to_table(study, results), sum(key in results for key in study.runs())
+        caption = view_caption(plan, made == study.size)
+        return study_report(study, made, view_chart(plan, table), caption, failures(table))
 
     with st.popover("Download"):
         download("The table (CSV)", "study.csv", lambda: to_csv(study, job.results).encode())
-        download("The Python that repeats it", "study.py", as_python(study).encode)
+        download("The Python that repeats it", "study.py", view_script(plan, study).encode)
         download("Report (HTML)", "geonmf-study.html", report)
         st.caption("The chart has its own SVG and PNG buttons, at its top right.")
 
@@ -169,14 +185,13 @@ def table_panel(plan: Plan, job: Job) -> None:
     if not expander.open:
         return
     table = to_table(job.study, job.results)
-    varied = list(dict.fromkeys(name for grid in job.study.grids for name in grid))
 
     def picked() -> None:
         _pick(plan, table, st.session_state["study_table"].selection.rows)
 
     expander.caption("Select a row to open it in the Playground.")
     expander.dataframe(
-        table[[*varied, *table.loc[:, "seed":]]],
+        table[[*job.study.varied, *table.loc[:, "seed":"failure"]]],
         hide_index=True,
         key="study_table",
         on_select=picked,

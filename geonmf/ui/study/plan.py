@@ -9,8 +9,9 @@ from geonmf.errors import InputError
 from geonmf.methods import METHODS
 from geonmf.settings import Settings, written
 from geonmf.study.cost import in_words, study_seconds
-from geonmf.study.design import FLOOR, Grid, Study, design
-from geonmf.study.ranges import SLIDING, halved_and_doubled, on_stops
+from geonmf.study.design import Grid, Study, design
+from geonmf.study.estimators import FLOOR
+from geonmf.study.ranges import SLIDING, halved_and_doubled, on_stops, unused_controls
 from geonmf.study.summary import MEASURES
 from geonmf.ui.limits import check_size
 
@@ -22,11 +23,13 @@ DETAILS = {"coarse": 7, "medium": 13, "fine": 25}  # the most values on an axis
 DRAWS = (1, 3, 5, 9, 15, 25)  # odd, so that the median is one of them
 # An axis starts with this range, or else with the whole of its slider.
 RANGES = {"k": (2, 8), "rho": (0.01, 1), "alpha": (0.03, 3), "n": (200, 6000), "cross": (0, 0.8),
-          "beta_min": (0.1, 1), "fitted_k": (2, 8)}  # fmt: skip
+          "beta_min": (0.1, 1), "fitted_k": (2, 8), "teams_per_node": (1, 20)}  # fmt: skip
 
 
 @dataclass(frozen=True)
 class Plan:
+    """What the visitor has chosen."""
+
     base: Settings
     view: str
     ranges: dict[str, tuple[Any, Any]]  # of the parameters on the axes, x first
@@ -37,6 +40,18 @@ class Plan:
     measure: str
     log: bool
     problems: tuple[str, ...]  # with the URL
+
+    @property
+    def teams(self) -> tuple[float, float]:
+        """The fewest and the most teams a node, over the study's points."""
+        return self.ranges.get("teams_per_node", (self.base.teams_per_node,) * 2)
+
+    @property
+    def divisors(self) -> list[str]:
+        """What a phase diagram can be divided by. The floor is 0 with no noise."""
+        floor = self.measure == "error" and not self.base.noise_free and not self.teams[1]
+        others = [*[FLOOR] * floor, *(name for name in METHODS if name != self.methods[0])]
+        return others if self.view == "phase" and MEASURES[self.measure].is_loss else []
 
 
 def read_plan(query: Mapping[str, str], base: Settings) -> Plan:
@@ -59,35 +74,38 @@ def read_plan(query: Mapping[str, str], base: Settings) -> Plan:
             return default
 
     view = choice("view", VIEWS, "curve")
-    names = [] if view == "ranking" else [choice("x", SLIDING, "rho")]
+    density = "teams_per_node" if base.teams_per_node else "rho"
+    names = [] if view == "ranking" else [choice("x", SLIDING, density)]
     if view == "phase":
         others = [name for name in SLIDING if name != names[0]]
-        names.append(choice("y", others, "alpha" if "alpha" in others else "rho"))
+        names.append(choice("y", others, "alpha" if "alpha" in others else density))
     starts = _starting_ranges(names, base)
     ranges = {x: (end(x, "from", low), end(x, "to", high)) for x, (low, high) in starts.items()}
 
     listed = query.get("methods", ",".join(filter(None, (base.method, base.rival))))
     methods = [choice("methods", METHODS, base.method, text) for text in listed.split(",")[:20]]
-    measure = choice("measure", MEASURES, "error")
     versus = choice("versus", ["none", *METHODS, FLOOR], "none")
-    return Plan(
+    plan = Plan(
         base=replace(base, method=methods[0], rival=None),
         view=view,
         ranges=ranges,
         detail=choice("detail", DETAILS, "medium"),
         draws=int(choice("draws", list(map(str, DRAWS)), "3" if view == "phase" else "5")),
         methods=tuple(dict.fromkeys(methods)),
-        versus=versus if view == "phase" and versus in rivals(methods[0], measure, base) else None,
-        measure=measure,
+        versus=None,
+        measure=choice("measure", MEASURES, "error"),
         log=choice("log", ("true", "false"), "true") == "true",
         problems=tuple(dict.fromkeys(problems)),
     )
+    return replace(plan, versus=versus) if versus in plan.divisors else plan
 
 
-def rivals(method: str, measure: str, base: Settings) -> list[str]:
-    """What a phase diagram can be divided by. With no noise the floor is 0."""
-    floor = [FLOOR] * (measure == "error" and not base.noise_free)
-    return [*floor, *(x for x in METHODS if x != method)] if MEASURES[measure].is_loss else []
+def unused_axes(plan: Plan) -> str:
+    """A sentence on any parameter that the plan varies to no effect."""
+    ends = (unused_controls(replace(plan.base, teams_per_node=teams)) for teams in plan.teams)
+    labels = [SLIDING[name].label for name in sorted(set(plan.ranges).intersection(*ends))]
+    reason = "edges come from teams alone" if plan.teams[0] else "there are no teams"
+    return " ".join(f"“{label}” has no effect here, because {reason}." for label in labels)
 
 
 def study_of(plan: Plan) -> Study:
@@ -96,7 +114,7 @@ def study_of(plan: Plan) -> Study:
         return design(_steps(plan.base), plan.base, plan.methods[:1], plan.draws)
     grid = {name: on_stops(name, *ends, DETAILS[plan.detail]) for name, ends in plan.ranges.items()}
     if plan.view == "curve":
-        floor = plan.measure == "error" and not plan.base.noise_free
+        floor = plan.measure == "error" and not plan.base.noise_free and not plan.teams[0]
         return design(grid, plan.base, plan.methods, plan.draws, floor)
     methods = [name for name in (plan.methods[0], plan.versus) if name in METHODS]
     return design(grid, plan.base, methods, plan.draws, plan.versus == FLOOR)
