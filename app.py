@@ -18,10 +18,10 @@ def main() -> None:
     st.set_page_config(page_title="GeoNMF", page_icon="🔺", layout="wide")
     pages = [st.Page(f"pages/{name}.py", title=title) for name, title in PAGES.items()]
     page = st.navigation(pages, position="top")
-    components.fetch_plotly()
+    forgotten = components.connect()
     from geonmf.ui import shell  # this loads SciPy, which the browser need not wait for
 
-    shell.show(page)
+    shell.show(page, forgotten)
 
 
 app = st.App(main, routes=server.ROUTES, lifespan=upkeep.lifespan)

@@ -7,42 +7,42 @@ from geonmf.ui import address
 from geonmf.ui.controls import controls_and_body, on_phones, simulation_controls
 from geonmf.ui.downloads import simulation_downloads
 from geonmf.ui.limits import check_size
-from geonmf.ui.panels import PICKING, detail_panels, recovery_panels
+from geonmf.ui.panels import estimate_panels, graph_panels, node_panel, recovery_panels, run_view
 from geonmf.ui.presets import preset_picker
-from geonmf.ui.text import warn
+from geonmf.ui.runs import run_for
+from geonmf.ui.text import escaped, warn
 
 address.arrive("playground", shows_settings=True)
 
 side, body = controls_and_body()
-settings = address.settings()
-
-with body:
-    run = None
-    try:
-        check_size(settings)
-    except InputError as error:
-        warn(error)
-    else:
-        if settings.rival is None:
-            run = recovery_panels(settings)
-        else:
-            methods = {"main": settings.method, "rival": settings.rival}
-            for column, (name, method) in zip(st.columns(2), methods.items(), strict=True):
-                with column:
-                    st.subheader(METHODS[method].label, anchor=False)
-                    shown = recovery_panels(replace(settings, method=method), name)
-                    run = run or shown
-        assert run
-        detail_panels(run)
-
-with side:  # after the charts, so that those reach the browser first
+with side:  # first, so that the browser lays these out while the server fits
     on_phones("last", "introduction").markdown(
         "**GeoNMF.** Simulate a network whose nodes belong to several communities at once, then "
         "recover those memberships from the edges alone."
     )
-    simulation_controls()
-    with on_phones("last", "extras"):
+    settings = simulation_controls()
+    with (extras := on_phones("last", "extras")):
         preset_picker()
-        if run:
-            simulation_downloads(run)
-        PICKING.show_status(settings.n)
+
+methods = {"main": settings.method, "rival": settings.rival}
+shown = {name: replace(settings, method=method) for name, method in methods.items() if method}
+try:
+    check_size(settings)
+except InputError as error:
+    with body:
+        warn(error)
+else:
+    with extras:
+        simulation_downloads(settings, map(run_for, shown.values()))
+        fitted = (run for run in map(run_for, shown.values()) if run.fit)
+        node_panel(settings.n, map(run_view, fitted))
+    with body:
+        for column, name in zip(st.columns(len(shown)), shown, strict=True):
+            with column:
+                if settings.rival:
+                    st.subheader(escaped(METHODS[shown[name].method].label), anchor=False)
+                recovery_panels(shown[name], name)
+        graph_panels(run_for(settings))
+        for column, name in zip(st.columns(len(shown)), shown, strict=True):
+            with column:
+                estimate_panels(run_for(shown[name]), name)

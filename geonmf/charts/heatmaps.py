@@ -1,18 +1,23 @@
 """Matrices as heatmaps: Θ beside Θ̂, B beside B̂, and the sorted adjacency matrix."""
 
 import math
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from geonmf._support.arrays import Floats, Indices
-from geonmf.charts.chart import Chart, Trace, note
+from geonmf.charts.chart import Chart, Trace, note, plain, swatch
 from geonmf.charts.palette import BEHIND_TEXT, DIVERGING, HIGHLIGHT, SEQUENTIAL, colour
 from geonmf.charts.view import View, sampling_remark
 from geonmf.graph.noise_free import Network, NoiseFree
 
 MAX_CELLS = 150  # along a side of the adjacency matrix
+MAX_WRITTEN = 6  # communities for which B's entries fit in their cells
+MAX_TICKS = 25  # names along an axis; more would overlap
+# Without written entries, a square-root scale keeps weak links visible beside the strongest.
+ROOT_SCALE = [[(step / 10) ** 2, f"rgba(0,114,178,{step / 10})"] for step in range(11)]
 COLOUR_BAR = {"thickness": 10, "outlinewidth": 0, "tickfont": {"size": 12}, "xpad": 4}
 
 
@@ -34,17 +39,28 @@ def membership_heatmaps(view: View) -> Chart:
         "colorbar": COLOUR_BAR,
         "meta": {"ids": rows.tolist()},
         "hoverongaps": False,
-        "hovertemplate": "%{z:.2f}<extra></extra>",
+        "hovertemplate": "<b>%{x}</b><br>%{y}: %{z:.2f}<extra></extra>",
     }
     remark = sampling_remark(len(rows), len(view.order))
+    step = math.ceil(len(panels) * view.width / (1.5 * MAX_TICKS))
+    ticks = {start + a: a for start in starts for a in range(0, view.width, step)}
+    hover = {
+        start + a: f"{title}, {_called(view, a)}"
+        for title, start in zip(panels, starts, strict=True)
+        for a in range(view.width)
+    }
     layout = {
-        "xaxis": node_axis(f"nodes, by true community<br><sub>{remark}</sub>", len(rows)),
+        "xaxis": {
+            **node_axis(f"nodes, by true community<br><sub>{remark}</sub>", len(rows)),
+            "hoverformat": "d",
+            "labelalias": dict(enumerate(view.node_labels(rows))),
+        },
         "yaxis": {
-            **community_axis(view, [*range(view.width)] * len(panels)),
-            "tickvals": [start + a for start in starts for a in range(view.width)],
+            **_aliased_axis(view, ticks, hover),
             "tickfont": {"size": 13 if view.width <= 8 else 10},
             "range": [starts[-1] + view.width - 0.5, gap - 0.5],
             "title": {"text": "community", "font": {"size": 12}, "standoff": 2},
+            "automargin": False,
         },
         "margin": {"t": 24, "l": 48, "b": 44, "r": 50},
         "annotations": [
@@ -53,53 +69,62 @@ def membership_heatmaps(view: View) -> Chart:
         ],
         "shapes": picked_ticks(np.flatnonzero(np.isin(rows, view.picked))),
     }
-    return Chart([trace], layout, "Heatmaps of true and estimated memberships and their difference")
+    description = (
+        f"Heatmaps of the true and the estimated memberships of {len(rows):,} nodes, and of their "
+        f"difference, which is {np.abs(estimated - true).mean():.3f} on average."
+    )
+    return Chart([trace], layout, description)
 
 
 def block_heatmaps(view: View, true_block: Floats | None = None) -> Chart:
     """B̂, beside B if that is known."""
-    panels = {"Estimated B̂": (view.fit.block, list(view.community_ids))}
+    panels = {"Estimated B̂": (view.fit.block, view.community_ids)}
     if true_block is not None:
-        panels = {"True B": (true_block, list(range(len(true_block)))), **panels}
+        panels = {"True B": (true_block, range(len(true_block))), **panels}
+    written = max(len(block) for block, _ in panels.values()) <= MAX_WRITTEN
+    scale = BEHIND_TEXT if written else ROOT_SCALE
     layout: dict[str, Any] = {
-        "coloraxis": {"colorscale": BEHIND_TEXT, "cmin": 0, "cmax": 1, "colorbar": COLOUR_BAR},
+        "coloraxis": {"colorscale": scale, "cmin": 0, "cmax": 1, "colorbar": COLOUR_BAR},
         "margin": {"t": 26},
         "annotations": [],
     }
+    down, across = "", "community"
+    if view.fit.sides is not None:
+        down, across = (f"{plain(side)}, by community" for side in view.side_names)
     traces = []
-    for place, (title, (block, community_ids)) in enumerate(panels.items()):
-        suffix = ("", "2")[place]
+    for place, (title, (block, ids)) in enumerate(panels.items()):
+        x, y = (name + ("", "2")[place] for name in "xy")
         domain = [0, 1] if len(panels) == 1 else [0.55 * place, 0.55 * place + 0.45]
-        axis = {**community_axis(view, community_ids), "constrain": "domain", "automargin": True}
-        layout[f"xaxis{suffix}"] = {
+        axis = {**community_axis(view, ids, MAX_TICKS // len(panels)), "constrain": "domain"}
+        layout[f"xaxis{x[1:]}"] = {**axis, "domain": domain, "anchor": y, "title": {"text": across}}
+        layout[f"yaxis{y[1:]}"] = {
             **axis,
-            "domain": domain,
-            "anchor": f"y{suffix}",
-            "title": {"text": "community"},
-        }
-        layout[f"yaxis{suffix}"] = {
-            **axis,
-            "anchor": f"x{suffix}",
-            "scaleanchor": f"x{suffix}",
+            "anchor": x,
+            "scaleanchor": x,
             "autorange": "reversed",
+            "title": {"text": down},
         }
-        layout["annotations"].append(
-            _title(title, xref=f"x{suffix} domain", yref=f"y{suffix} domain", y=1)
-        )
+        layout["annotations"].append(_title(title, xref=f"{x} domain", yref=f"{y} domain", y=1))
         traces.append(
             {
                 "type": "heatmap",
                 "z": block,
-                "xaxis": f"x{suffix}",
-                "yaxis": f"y{suffix}",
+                "xaxis": x,
+                "yaxis": y,
                 "coloraxis": "coloraxis",
-                "xgap": 2,
-                "ygap": 2,
-                "texttemplate": "%{z:.2f}" if len(block) <= 6 else "",
-                "hovertemplate": f"{title}: %{{z:.3f}}<extra></extra>",
+                "xgap": 2 * written,
+                "ygap": 2 * written,
+                "texttemplate": "%{z:.2f}" * written,
+                "hovertemplate": f"%{{y}} with %{{x}}<br>{title}: %{{z:.3f}}<extra></extra>",
             }
         )
-    return Chart(traces, layout, "How strongly each pair of communities links")
+    block, k = view.fit.block, view.fit.k
+    between = (block.sum() - block.trace()) / max(k * (k - 1), 1)
+    description = (
+        f"How strongly each pair of the {k} communities links. The estimate averages "
+        f"{block.trace() / k:.2f} inside a community, and {between:.2f} between two."
+    )
+    return Chart(traces, layout, description)
 
 
 def adjacency_heatmap(
@@ -140,20 +165,11 @@ def adjacency_heatmap(
         },
         "shapes": [] if picked is None else picked_ticks(np.unique(cell_of[picked])),
     }
-    return Chart([trace], layout, f"The adjacency matrix: {title}")
-
-
-def community_axis(view: View, community_ids: Any) -> dict[str, Any]:
-    return {
-        "tickvals": list(range(len(community_ids))),
-        "ticktext": [
-            f"{view.label(a, 10)}<span style='color:{colour(a)}'>■</span>" for a in community_ids
-        ],
-        "tickfont": {"size": 13 if len(community_ids) <= 8 else 10},
-        "showgrid": False,
-        "fixedrange": True,
-        "automargin": False,
-    }
+    description = (
+        f"The adjacency matrix of {n:,} {title}. Its cells range from {density.min():.2g} to "
+        f"{density.max():.2g} edges per pair, and communities show as blocks."
+    )
+    return Chart([trace], layout, description)
 
 
 def picked_ticks(columns: Indices) -> list[dict[str, Any]]:
@@ -166,6 +182,7 @@ def picked_ticks(columns: Indices) -> list[dict[str, Any]]:
 
 
 def node_axis(title: str, count: int) -> dict[str, Any]:
+    """An axis with a place for each of `count` nodes, and no names."""
     return {
         "title": {"text": title, "standoff": 6},
         "range": [-0.5, count - 0.5],
@@ -174,6 +191,35 @@ def node_axis(title: str, count: int) -> dict[str, Any]:
         "fixedrange": True,
         "automargin": False,
     }
+
+
+def community_axis(view: View, ids: Sequence[int], most_ticks: int = MAX_TICKS) -> dict[str, Any]:
+    """An axis with a place for each of these communities, of which hover labels name all."""
+    ticks = dict(list(enumerate(ids))[:: math.ceil(len(ids) / most_ticks)])
+    hover = {place: _called(view, community) for place, community in enumerate(ids)}
+    size = 13 if len(ids) <= 8 else 10
+    return {**_aliased_axis(view, ticks, hover), "tickfont": {"size": size}}
+
+
+def _aliased_axis(view: View, ticks: Mapping[int, int], hover: Mapping[int, str]) -> dict[str, Any]:
+    """An axis with these communities' names at the places in `ticks`, and words for each place.
+
+    Ticks and hover labels write a place differently, so that each can have an alias of its own.
+    """
+    names = {str(place): view.label(a, 10) + swatch(colour(a)) for place, a in ticks.items()}
+    return {
+        "tickvals": list(ticks),
+        "tickformat": "d",
+        "hoverformat": ".1f",
+        "labelalias": names | {f"{place:.1f}": words for place, words in hover.items()},
+        "showgrid": False,
+        "fixedrange": True,
+    }
+
+
+def _called(view: View, community: int) -> str:
+    label = view.label(community)
+    return f"community {label}" if label.isdigit() else label
 
 
 def _title(text: str, **place: Any) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -15,27 +16,47 @@ from geonmf.model.mmsb import Sample
 from geonmf.run import Run
 
 MAX_DRAWN_NODES = 2500  # drawn in one chart; more would only be slower
+MAX_LISTED = 6  # communities in a hover label; with more, it lists a node's largest shares
 
 
 def no_rows() -> Indices:
+    """An empty array of rows."""
     return np.zeros(0, dtype=int)
 
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """A community's id fixes its colour and name, and is its column in `truth` and `colour_by`."""
+    """A fit, with all else that its charts show.
+
+    Attributes
+    ----------
+    fit : Fit
+    community_ids : sequence of int
+        The id of each fitted community; by default 0, 1, 2, … An id fixes a community's colour and
+        name, and is its column in `truth` and `colour_by`.
+    names : sequence of str
+        By id; by default "1", "2", "3", …
+    truth : (n, K) array, optional
+        The true memberships.
+    colour_by : (n, any) array, optional
+        The mixtures that colour the nodes; by default the truth, or else the estimate.
+    legend : mapping
+        A name for each column of `colour_by` that the legend should list.
+    planted, picked : arrays of rows
+        The nodes that are truly pure, and those that the visitor has picked.
+    side_names : pair of str
+        What the two sides of a two-mode graph are called.
+    """
 
     fit: Fit
-    community_ids: Sequence[int] = ()  # of each fitted community; by default 0, 1, 2, …
-    names: Sequence[str] = ()  # by id; by default "1", "2", "3", …
+    community_ids: Sequence[int] = ()
+    names: Sequence[str] = ()
     truth: Floats | None = None
-    colour_by: Floats | None = (
-        None  # what colours the nodes; by default the truth, else the estimate
-    )
-    legend: Mapping[int, str] = field(default_factory=dict)  # names `colour_by`'s columns
+    colour_by: Floats | None = None
+    legend: Mapping[int, str] = field(default_factory=dict)
     planted: Indices = field(default_factory=no_rows)
     picked: Indices = field(default_factory=no_rows)
-
+    side_names: tuple[str, str] = ("Rows", "Columns")
     tint: Floats | None = None  # the old name of `colour_by`
 
     @property
@@ -51,9 +72,11 @@ class View:
 
     @lazy_property
     def width(self) -> int:
+        """How many ids there are, among the fitted and the true communities."""
         return max(max(self.community_ids) + 1, 0 if self.truth is None else self.truth.shape[1])
 
     def name(self, community: int) -> str:
+        """The name of the community with this id."""
         return self.names[community] if community < len(self.names) else str(community + 1)
 
     def label(self, community: int, most: int = 40) -> str:
@@ -79,36 +102,52 @@ class View:
 
     @property
     def mixtures(self) -> Floats:
+        """What colours the nodes."""
         return self.reference if self.colour_by is None else self.colour_by
 
     @lazy_property
     def order(self) -> Indices:
-        return node_order(self.reference)
+        """The nodes by their main community, in the order of the truth or else of the fit."""
+        return node_order(self.fit.memberships if self.truth is None else self.truth)
 
     def drawn(self, most: int = MAX_DRAWN_NODES) -> Indices:
         """Rising rows: all, or a fixed random sample with the pure and picked nodes added."""
         special = [self.fit.pure_nodes, self.planted[: most // 10], self.picked[: most // 2]]
         return np.unique(np.concatenate([sampled_rows(len(self.fit.memberships), most), *special]))
 
+    def node_labels(self, rows: Indices) -> list[str]:
+        """The names of these nodes, safe to put in a chart."""
+        nodes = self.fit.nodes
+        if isinstance(nodes, range):
+            return [f"node {row}" for row in rows.tolist()]
+        return [plain(nodes[row]) for row in rows.tolist()]
+
     def hover(self, rows: Indices) -> Trace:
         """What makes points for these rows clickable, and shows their memberships."""
-        template, columns = "<b>%{text}</b>", [self.fit.memberships[rows]]
-        if self.truth is None:
-            for a, label in enumerate(self.labels):
-                template += f"<br>{label}: %{{customdata[{a}]:.2f}}"
-        else:
-            columns = [self.reference[rows], self.estimate[rows]]
+        template, values = "<b>%{text}</b>", {}
+        if self.truth is not None:
+            values["customdata"] = np.hstack([self.reference[rows], self.estimate[rows]])
             for start, title in ((0, "true"), (self.width, "estimated")):
                 cells = (f"%{{customdata[{start + a}]:.2f}}" for a in range(self.width))
                 template += f"<br>{'  '.join(cells)}  {title}"
-        ids, nodes = rows.tolist(), self.fit.nodes
-        numbered = isinstance(nodes, range)
-        return {
-            "meta": {"ids": ids},
-            "text": [f"node {row}" if numbered else plain(nodes[row]) for row in ids],
-            "customdata": np.hstack(columns),
-            "hovertemplate": template + "<extra></extra>",
-        }
+        elif self.fit.k <= MAX_LISTED:
+            values["customdata"] = self.fit.memberships[rows]
+            for a, label in enumerate(self.labels):
+                template += f"<br>{label}: %{{customdata[{a}]:.2f}}"
+        else:
+            values["hovertext"] = self._largest_shares(rows)
+            template += "%{hovertext}"
+        named = {"meta": {"ids": rows.tolist()}, "text": self.node_labels(rows)}
+        return {**named, **values, "hovertemplate": template + "<extra></extra>"}
+
+    def _largest_shares(self, rows: Indices) -> Any:
+        memberships, labels = self.fit.memberships[rows], self.labels
+        largest = np.argsort(-memberships, axis=1)[:, :4]
+        shares = np.take_along_axis(memberships, largest, axis=1)
+        return [
+            "".join(f"<br>{labels[a]}: {x:.2f}" for a, x in zip(*node, strict=True) if x >= 0.005)
+            for node in zip(largest.tolist(), shares.tolist(), strict=True)
+        ]
 
 
 def view_of(run: Run, picked: Indices | None = None) -> View:
@@ -142,4 +181,5 @@ def sampled_rows(n: int, most: int = MAX_DRAWN_NODES) -> Indices:
 
 
 def sampling_remark(shown: int, n: int) -> str:
+    """A sentence for a chart that leaves nodes out, or else nothing."""
     return f"A sample of {shown:,} of the {n:,} nodes is drawn." if shown < n else ""

@@ -17,6 +17,8 @@ class _Address:
     values: dict[str | None, dict[str, str]] = field(default_factory=dict)  # by page
     # What we have put in the URL, oldest first. The browser may still echo any of them.
     published: list[dict[str, str]] = field(default_factory=list)
+    # A page that opened a run in the Playground, its own settings, and those of the run.
+    opener: tuple[str | None, Settings, Settings] | None = None
 
 
 def _address() -> _Address:
@@ -24,21 +26,42 @@ def _address() -> _Address:
 
 
 def arrive(page: str, shows_settings: bool = False) -> None:
-    """A page's first line. It takes up the URL if the visitor followed a link, and otherwise writes
-    the state into it. `shows_settings`: whether the simulation belongs in this page's URL."""
+    """A page's first line. It takes up the URL if the visitor followed a link.
+
+    `shows_settings`: whether the simulation belongs in this page's URL.
+    """
     address, query = _address(), st.query_params.to_dict()
     if page != address.page:
         address.page, address.shows_settings = page, shows_settings
         address.published, address.problems = [], []
+        if address.opener and address.opener[0] == page:
+            address.settings = _with_changes(*address.opener[1:], address.settings)
+            address.opener = None
     if query in address.published:
         del address.published[: address.published.index(query)]
     elif query:
         shared = query.keys() & CONTROLS if shows_settings else set()
         if shared:
             address.settings, address.problems = from_query(query)
+            if address.opener and address.opener[2] != address.settings:
+                address.opener = None
         address.values[page] = {name: query[name] for name in query if name not in shared}
         address.published = [query]
-    publish()
+
+
+def note_opening(opened: Settings) -> None:
+    """This page is about to open one of its runs in the Playground.
+
+    When the visitor returns, the page has its own settings again, and not the run's, with only
+    the changes that the visitor made in between.
+    """
+    address = _address()
+    address.opener = address.page, address.settings, opened
+
+
+def _with_changes(settings: Settings, before: Settings, after: Settings) -> Settings:
+    changed = [name for name in CONTROLS if getattr(before, name) != getattr(after, name)]
+    return replace(settings, **{name: getattr(after, name) for name in changed})
 
 
 def settings() -> Settings:
@@ -52,13 +75,15 @@ def problems() -> list[str]:
 
 
 def change_settings(changes: dict[str, Any]) -> None:
-    """For a widget's callback."""
-    use_settings(replace(settings(), **changes))
+    """Change some of the settings, in a widget's callback."""
+    address = _address()
+    address.settings, address.problems = replace(address.settings, **changes), []
 
 
 def use_settings(chosen: Settings) -> None:
+    """Replace all of the settings, in a widget's callback."""
     address = _address()
-    address.settings, address.problems = chosen, []
+    address.settings, address.problems, address.opener = chosen, [], None
 
 
 def page_values() -> dict[str, str]:
@@ -74,11 +99,12 @@ def change_page_values(changes: dict[str, Any]) -> None:
     address.values[address.page] = {n: str(v) for n, v in merged.items() if v is not None}
 
 
-def publish() -> None:
-    """Write the state into the URL."""
+def publish() -> dict[str, str]:
+    """The state as a query, which Streamlit will send back with the next run."""
     address = _address()
     query = {**page_values(), **(address.settings.to_query() if address.shows_settings else {})}
     if query != st.query_params.to_dict():
         st.query_params.from_dict(query)
     if address.published[-1:] != [query]:
         address.published = [*address.published[-20:], query]
+    return query

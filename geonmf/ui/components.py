@@ -5,12 +5,14 @@ reports only on release.
 """
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from importlib.resources import files
 from time import monotonic_ns
 from typing import Any, TypeAlias
+from urllib.parse import urlencode
+from uuid import uuid4
 
 import streamlit as st
 
@@ -22,12 +24,13 @@ PLOTLY_URL = f"plotly-{version('plotly')}.min.js"
 
 
 def glue(name: str) -> str:
+    """The text of a script or style sheet in ui/glue."""
     return (files(__package__) / "glue" / name).read_text(encoding="utf-8")
 
 
 _FETCH_PLOTLY = f"const PLOTLY_URL = {json.dumps(PLOTLY_URL)};\n{glue('plotly.js')}"
-_fetch = st.components.v2.component(
-    "geonmf_fetch", js=_FETCH_PLOTLY + "export default () => {};", isolate_styles=False
+_connection = st.components.v2.component(
+    "geonmf_connection", js=_FETCH_PLOTLY + glue("connection.js"), isolate_styles=False
 )
 _chart = st.components.v2.component(
     "geonmf_chart",
@@ -63,6 +66,7 @@ class Card:
 def chart(
     key: str, make: Chart | Callable[[], Chart], height: int = 400, on_pick: OnPick | None = None
 ) -> None:
+    """Show one chart, as `chart_row` does."""
     chart_row([Card(key, make)], height, on_pick)
 
 
@@ -96,6 +100,8 @@ def chart_row(cards: Sequence[Card], height: int = 400, on_pick: OnPick | None =
 
 @dataclass(frozen=True)
 class Slider:
+    """One row of `sliders`."""
+
     name: str
     label: str
     value: float | None
@@ -114,22 +120,32 @@ def sliders(key: str, rows: Sequence[Slider], on_move: Callable[[dict[str, Any]]
     """Show sliders. `on_move` gets the new values by name, before the page runs again."""
 
     def moved() -> None:
-        values = st.session_state[key]["moved"]["values"]
+        move = st.session_state[key]["moved"]
+        st.session_state[f"{key} turn"], values = move["turn"], move["values"]
         on_move({row.name: values[row.name] for row in rows if row.name in values})
 
-    turn = (st.session_state.get(key, {}).get("moved") or {}).get("turn", 0)
+    turn = st.session_state.get(f"{key} turn", 0)  # of the last move that has taken effect
     data = _packed(turn=turn, sliders=[row._as_data() for row in rows])
     _sliders(key=key, data=data, on_moved_change=moved)
 
 
-def fetch_plotly() -> None:
-    """Let the browser load Plotly while the server works out the first chart."""
-    _fetch(key="fetch", data=b"")
+def connect() -> bool:
+    """Let the browser load Plotly, and run the page again whenever it reconnects.
+
+    Returns whether the browser has come back to a server that no longer knows its visit.
+    """
+    data = _packed(visit=_visit())
+    earlier = _connection(key="connection", data=data, on_reconnected_change=lambda: None)
+    return earlier.get("reconnected") not in (None, _visit())
 
 
-def signal_ran() -> None:
-    """Tell the sliders that this run's charts have all been sent."""
-    _ran(key="ran", data=_packed(time=monotonic_ns()))
+def signal_ran(query: Mapping[str, str]) -> None:
+    """Put this query in the URL, and tell the sliders that this run's charts have all been sent."""
+    _ran(key="ran", data=_packed(time=monotonic_ns(), visit=_visit(), query=urlencode(query)))
+
+
+def _visit() -> str:
+    return st.session_state.setdefault("visit", uuid4().hex)
 
 
 def _packed(**data: Any) -> bytes:

@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from geonmf.settings import Settings
+from geonmf.ui import address
 from geonmf.ui.components import glue
 
 _follow = st.components.v2.component("geonmf_follow", js=glue("follow.js"), isolate_styles=False)
@@ -17,6 +18,7 @@ _follow = st.components.v2.component("geonmf_follow", js=glue("follow.js"), isol
 
 def open_in_playground(settings: Settings) -> None:
     """Takes effect at the next `follow`."""
+    address.note_opening(settings)
     link = {"turn": str(time_ns()), "address": f"./?{urlencode(settings.to_query())}"}
     st.session_state["opening"] = json.dumps(link).encode()
 

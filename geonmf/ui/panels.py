@@ -1,7 +1,7 @@
 """Panels that show a run, shared by the pages."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import combinations
 from math import isfinite
 
 import streamlit as st
@@ -9,12 +9,14 @@ import streamlit as st
 from geonmf.charts.chart import Chart
 from geonmf.charts.heatmaps import adjacency_heatmap, block_heatmaps, membership_heatmaps
 from geonmf.charts.network import network_chart
-from geonmf.charts.simplex import simplex_chart
+from geonmf.charts.simplex import community_pairs, simplex_chart
 from geonmf.charts.spectrum import spectrum_chart
 from geonmf.charts.view import View, node_order, view_of
 from geonmf.errors import FitError
+from geonmf.evaluate.floor import NO_FLOOR_WITH_TEAMS
 from geonmf.evaluate.scores import guessing_error
-from geonmf.graph.conversion import as_graph
+from geonmf.methods import METHODS
+from geonmf.methods.matching import widened
 from geonmf.run import Run
 from geonmf.run.diagnosis import diagnose, lacks_pure_nodes
 from geonmf.run.spectrum import spectrum
@@ -37,10 +39,13 @@ FLOOR_HELP = (
 )
 
 
-def verdict_panel(run: Run, name: str = "main") -> None:
-    """The recovery error between the floor and guessing, and why it is what it is."""
+def verdict_panel(run: Run, name: str = "main", reason: str = "") -> None:
+    """The recovery error between the floor and guessing, and why it is what it is.
+
+    A `reason` replaces the diagnosis, where the page knows of a cause that the run does not.
+    """
     if run.scores is None:
-        warn(diagnose(run))
+        warn(reason or diagnose(run))
         return
     error, settings = run.scores.error, run.settings
     row = st.container(horizontal=True, gap="medium")
@@ -58,41 +63,61 @@ def verdict_panel(run: Run, name: str = "main") -> None:
     )
     floor_place, graph = row.empty(), graph_settings(settings)
     words = row.container(width="stretch", gap=None, key=f"why_{name}")
-    words.markdown(escaped(diagnose(run)))
-    split_place = words.empty()
+    words.markdown(escaped(reason or diagnose(run)))
+    parts_place = words.empty()
 
-    def show_floor(floor: float | None) -> None:
-        value = error_text(floor) if floor is not None and isfinite(floor) else "…"
+    def show_floor(value: str, remark: str) -> None:
         floor_place.metric("Bayes floor", value, help=FLOOR_HELP, width=100)
-        split_place.caption("Finding the floor…" if floor is None else _split(run, error, floor))
+        parts_place.caption(remark)
 
-    floor = 0.0 if settings.noise_free else known("floor", graph)
-    show_floor(floor)
-    if floor is None:
-        afterwards(lambda: show_floor(remembered("floor", graph, lambda: floor_for(graph))))
+    def show_found(floor: float) -> None:
+        if isfinite(floor):
+            show_floor(error_text(floor), "" if reason else _whose_error(run, error, floor))
+        else:
+            show_floor("none", "The floor could not be found: the server may be short of memory.")
+
+    if settings.noise_free:
+        show_found(0)
+    elif settings.teams_per_node:
+        show_floor("none", NO_FLOOR_WITH_TEAMS)
+    elif (floor := known("floor", graph)) is not None:
+        show_found(floor)
+    else:
+        show_floor("…", "Finding the floor…")
+        afterwards(lambda: show_found(remembered("floor", graph, lambda: floor_for(graph))))
 
 
-def _split(run: Run, error: float, floor: float) -> str:
-    if not isfinite(floor):
-        return "The floor could not be found: the server may be short of memory."
-    given = "The method is given P, with no noise. " * run.settings.noise_free
+def _whose_error(run: Run, error: float, floor: float) -> str:
+    """The error in parts: the floor, what the method adds at the true K, and a wrong K's."""
+    settings = run.settings
+    given = "The method is given P, with no noise. " * settings.noise_free
     if lacks_pure_nodes(run.sample):
         return f"{given}The floor is told where the corners are, which no method can see here."
-    error, floor = round(error, 3), round(floor, 3)  # so that the parts shown add up
-    if floor >= error:
+    at_true_k = error
+    if settings.fitted_k not in (None, settings.k):
+        scores = run_for(replace(settings, fitted_k=None)).scores
+        if scores is None or scores.error >= error:
+            return f"{given}Here the method does no better with the true K."
+        at_true_k = scores.error
+    # Rounded first, so that the parts shown add up.
+    floor, at_true_k, error = (round(x, 3) for x in (min(floor, at_true_k), at_true_k, error))
+    if floor == error:
         return f"{given}All of the error is the data's: no method does better on average."
-    parts = f"{error_text(floor)} is the data's and {error_text(error - floor)} the method's"
-    return f"{given}Of the error, {parts}."
+    data, method = f"{floor:.3f} is the data's", f"{at_true_k - floor:.3f} the method's"
+    if at_true_k == error:
+        return f"{given}Of the error, {data} and {method}."
+    return f"{given}Of the error, {data}, {method} and {error - at_true_k:.3f} the wrong K's."
 
 
 def simplex_card(name: str, view: View, subtitle: str) -> Card:
-    pair = _pairs(view).get(address.page_values().get("pair", ""))
+    """The simplex, or the triangle of the pair in the URL."""
+    pair = community_pairs(view.fit.k).get(address.page_values().get("pair", ""))
     return Card(name, simplex_chart(view, pair), "The simplex", subtitle, width=1.2)
 
 
 def pair_picker(name: str, view: View) -> None:
     """Above K = 4, offers the simplex as a triangle of any two communities against the rest."""
-    if not (pairs := _pairs(view)):
+    if not (pairs := community_pairs(view.fit.k)):
         return
     names, chosen = (
         [view.name(community) for community in view.community_ids],
@@ -116,19 +141,51 @@ def pair_picker(name: str, view: View) -> None:
     )
 
 
-def _pairs(view: View) -> dict[str, tuple[int, int]]:
-    pairs = combinations(range(view.fit.k if view.fit.k > 4 else 0), 2)
-    return {f"{a + 1}-{b + 1}": (a, b) for a, b in pairs}
-
-
 def run_view(run: Run) -> View:
+    """The run as its charts show it, with the visitor's picked nodes."""
     return view_of(run, PICKING.rows(run.settings.n))
 
 
-def recovery_panels(settings: Settings, name: str = "main") -> Run:
-    """The verdict, the simplex and the heatmaps of these settings, and their run.
+def node_panel(n: int, views: Iterable[View]) -> None:
+    """A box that picks a node by its number, and that node's true and estimated rows as text.
 
-    The frames go out while the fit runs, and the charts next, so that nothing holds those up.
+    `views` are of one graph. They are only read when one node is picked.
+    """
+    picked = PICKING.rows(n).tolist()
+    node = picked[0] if len(picked) == 1 else None
+    st.number_input(
+        "Pick a node by its number",
+        0,
+        n - 1,
+        value=None,
+        placeholder="Pick a node: click it, or type a number",
+        label_visibility="collapsed",
+        width=300,
+        **bound("node", node, lambda row: PICKING.pick([row])),
+    )
+    if node is not None and (shown := list(views)):
+        st.markdown(_node_table(node, shown))
+    if picked:
+        PICKING.show_status(n)
+
+
+def _node_table(node: int, views: Sequence[View]) -> str:
+    widest = max(views, key=lambda view: view.width)
+    columns = [widest.reference, *(widened(view.estimate, widest.width) for view in views)]
+    titles = [escaped(METHODS[view.fit.method].label) for view in views]
+    lines = [[f"Node {node}", "True", *(titles if titles[1:] else ["Estimated"])]]
+    lines.append(["---"] * len(lines[0]))
+    lines += [
+        [f"community {widest.name(a)}", *(f"{column[node, a]:.2f}" for column in columns)]
+        for a in range(widest.width)
+    ]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def recovery_panels(settings: Settings, name: str = "main") -> None:
+    """The verdict, the simplex and the heatmaps of these settings.
+
+    The empty boxes go out while the fit runs, and the charts next, so that nothing holds those up.
     """
     panel = st.container()
     verdict = panel.container(border=True)
@@ -150,16 +207,15 @@ def recovery_panels(settings: Settings, name: str = "main") -> Run:
             pair_picker(name, view)
     with verdict:
         verdict_panel(run, name)
-    return run
 
 
-def detail_panels(run: Run) -> None:
-    """The graph itself, the spectrum, B and a drawing. Each is made only while on screen."""
+def graph_panels(run: Run) -> None:
+    """The graph's matrix and its spectrum. Each is made only while on screen."""
     settings, sample = run.settings, run.sample
     key = replace(graph_settings(settings), noise_free=settings.noise_free)
 
     def matrix() -> Chart:
-        network = sample.noise_free() if settings.noise_free else as_graph(sample)
+        network = sample.noise_free() if settings.noise_free else sample.as_graph()
         order, picked = node_order(sample.memberships), PICKING.rows(settings.n)
         return adjacency_heatmap(network, order, picked, "nodes, by true community")
 
@@ -175,15 +231,27 @@ def detail_panels(run: Run) -> None:
         chart_row(cards)
     except FitError as error:
         warn(error)
+
+
+def estimate_panels(run: Run, name: str = "main") -> None:
+    """B̂, ρ̂ and a drawing of the network, each under the name of its method."""
     if run.fit is None or run.scores is None:
         return
+    sample, by = run.sample, f"by {METHODS[run.settings.method].label}"
     errors = (
         f"Error of B̂: {error_text(run.scores.block_error)}. ρ̂ = {run.fit.rho:.3g} against "
         f"ρ = {sample.rho:.3g}, an error of {run.scores.rho_error:.1%}."
     )
+
+    def block() -> Chart:
+        return block_heatmaps(run_view(run), sample.block)
+
+    def network() -> Chart:
+        return network_chart(run_view(run), sample.adjacency)
+
     cards = [
-        Card("block", lambda: block_heatmaps(run_view(run), sample.block), LINKS, caption=errors),
-        Card("network", lambda: network_chart(run_view(run), sample.adjacency), "The network"),
+        Card(f"{name}-block", block, LINKS, f"estimated {by}", errors),
+        Card(f"{name}-network", network, "The network", f"laid out from the estimate {by}"),
     ]
     chart_row(cards, on_pick=PICKING.pick)
     if run.fit.notes:

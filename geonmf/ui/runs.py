@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from geonmf.model.mmsb import Sample
-from geonmf.run import Run, draw, run
+from geonmf.run import Run, run
 from geonmf.settings import DEFAULTS, Settings
 from geonmf.ui.limits import check_size, is_large
 from geonmf.ui.memory import remembered
@@ -23,7 +23,7 @@ def sample_for(settings: Settings, name: str = "main") -> Sample:
     graph = graph_settings(settings)
     if is_large(settings):
         return _large_sample(graph)
-    return remembered(f"{name} sample", graph, lambda: draw(graph))
+    return remembered(f"{name} sample", graph, graph.draw)
 
 
 def run_for(settings: Settings, name: str = "main") -> Run:
@@ -41,7 +41,7 @@ def run_for(settings: Settings, name: str = "main") -> Run:
 @st.cache_resource(max_entries=2, ttl=300, show_spinner=False)
 def _large_sample(settings: Settings) -> Sample:
     with queued():
-        return draw(settings)
+        return settings.draw()
 
 
 @st.cache_resource(max_entries=3, ttl=300, show_spinner=False)

@@ -5,26 +5,34 @@ from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from geonmf.ui import address
 from geonmf.ui.components import glue, signal_ran
+from geonmf.ui.internals import in_script_run
 from geonmf.ui.upkeep import page_drawn
 
 PAUSE_SECONDS = 0.25  # a drag sends its next value within this time
+FORGOTTEN = (
+    "The connection was lost, and the server has started again from this page's link. "
+    "Anything that you uploaded must be loaded again."
+)
 _STYLE = f"<style>{glue('page.css')}</style>"
 
 
-def show(page: Any) -> None:
-    """Run a page that `st.navigation` chose."""
+def show(page: Any, forgotten: bool) -> None:
+    """Run a page that `st.navigation` chose. `forgotten`: whether the visit's state was lost."""
     waiting: list[Callable[[], object]] = []
     st.session_state["afterwards"] = waiting
     try:
         st.html(_STYLE)
         with st.container():
             page.run()
-        address.publish()
-        signal_ran()
+        if forgotten:  # the first run of a session cannot see which charts are on screen
+            st.session_state["forgotten"] = True
+            st.rerun()
+        signal_ran(address.publish())
+        if st.session_state.pop("forgotten", False):
+            st.toast(FORGOTTEN, duration="long")
         page_drawn.set()
         if waiting:
             time.sleep(PAUSE_SECONDS)
@@ -47,7 +55,7 @@ def send_now() -> None:
 
 def stop_if_superseded() -> None:
     """End this run here if a newer one has begun: Streamlit checks at each use of the state."""
-    if get_script_run_ctx(suppress_warning=True):  # a download is made outside any run
+    if in_script_run():  # a download is made outside any run
         st.session_state.get("afterwards")
 
 

@@ -12,10 +12,9 @@ from threading import Event, Thread
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime import Runtime
-from streamlit.runtime.state import SessionState
 
 import geonmf
+from geonmf.ui import internals
 from geonmf.ui.server import packed_script
 
 TIDY_SECONDS = 10
@@ -29,46 +28,36 @@ page_drawn = Event()
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    # Numba compiles in another process, since here it would hold the GIL for seconds.
-    package, compiler = Path(geonmf.__file__).parent, None
-    if not any(package.glob("methods/refined/__pycache__/*.nbi")):  # Numba's cache
-        compiler = subprocess.Popen([sys.executable, "-c", _COMPILE], cwd=package.parent)
+    """Run the background work for as long as the server does."""
+    # Numba compiles in another process, since here it would hold the GIL for seconds. It runs at
+    # every start, because only Numba can tell whether its cache is still good.
+    folder = Path(geonmf.__file__).parents[1]
+    compiler = subprocess.Popen([sys.executable, "-c", _COMPILE], cwd=folder)
 
     def load() -> None:
-        if (compiler is None or compiler.wait() == 0) and page_drawn.wait():
+        if compiler.wait() == 0 and page_drawn.wait():
             geonmf.fit(geonmf.simulate(300), 3)
 
     for work in (packed_script, load):
         Thread(target=work, daemon=True).start()
-    tidying = asyncio.create_task(_keep_tidy())
+    forgetting = asyncio.create_task(_forget_visitors())
     yield
-    tidying.cancel()
-    if compiler:
-        compiler.kill()
+    forgetting.cancel()
+    compiler.kill()
 
 
-async def _keep_tidy() -> None:
+async def _forget_visitors() -> None:
     """Left alone, Streamlit keeps an expired session, uploads and all, until others come and go."""
-    known: dict[str, Any] = {}
+    sessions: set[Any] = set()
     while True:
         await asyncio.sleep(TIDY_SECONDS)
-        runtime: Any = Runtime.instance()
-        manager = runtime._session_mgr
-        runtime.media_file_mgr.remove_orphaned_files()
-        manager._session_storage._cache.expire()
-        present = {info.session.id: info.session for info in manager.list_sessions()}
-        for id in (left := known.keys() - present.keys()):
-            _forget(known[id])
-        known = present
-        if left:
-            if not manager.num_active_sessions():
+        expired = sessions - (sessions := internals.unexpired_sessions())
+        if expired:
+            while expired:
+                internals.forget(expired.pop())
+            if not internals.anyone_connected():
                 st.cache_resource.clear()
             _give_memory_back()
-
-
-def _forget(session: Any) -> None:
-    session.shutdown()
-    session._session_state = SessionState()  # `clear` would keep the widgets' callbacks
 
 
 def _give_memory_back() -> None:

@@ -74,7 +74,7 @@ def test_heatmaps_share_an_order_and_a_large_graph_says_that_it_is_sampled():
 
 def test_with_too_few_communities_fitted_each_keeps_its_true_colour():
     result = run(Settings(k=4, fitted_k=3, noise_free=True, beta_min=0.1, alpha=0.05))
-    assert result.slots == (1, 2, 3) and view_of(result).labels == ["2", "3", "4"]
+    assert view_of(result).labels == ["2", "3", "4"]
 
 
 def test_colours_blend():
@@ -84,8 +84,8 @@ def test_colours_blend():
 
 def test_the_region_of_intervals_is_their_box_on_the_simplex():
     low, high, corners = np.array([0.5, 0.1, 0.0]), np.array([0.7, 0.4, 0.2]), corner_positions(3)
-    points = np.column_stack([box_extremes(low, high, corners), np.ones(48)])
-    memberships = points @ np.linalg.inv(np.column_stack([corners, np.ones(3)]))
+    memberships = box_extremes(low, high, corners)
+    assert np.allclose(memberships.sum(axis=1), 1)
     assert np.allclose(memberships.min(axis=0), low) and np.allclose(memberships.max(axis=0), high)
 
 

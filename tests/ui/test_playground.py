@@ -10,7 +10,6 @@ from streamlit.testing.v1 import AppTest
 from geonmf.model.mmsb import Sample
 from geonmf.run import run
 from geonmf.settings import DEFAULTS, Settings
-from geonmf.ui import runs
 
 
 def visit(**query):
@@ -89,7 +88,7 @@ def test_extreme_links_still_draw(query):
     ],
 )
 def test_a_request_past_a_limit_is_refused_before_any_work(query, limit, monkeypatch):
-    monkeypatch.setattr(runs, "draw", lambda _: pytest.fail("a graph was drawn"))
+    monkeypatch.setattr(Settings, "draw", lambda _: pytest.fail("a graph was drawn"))
     assert f"limit is {limit}" in visit(**query).warning[0].value
 
 

@@ -15,7 +15,7 @@ function addCard(root, state) {
   const plot = card.querySelector("div");
   const pick = (ids) => state.setTriggerValue("picked", ids);
   let drawing = plotlyLoaded;
-  let drawn;
+  let drawn, formatToSave;
   card.redraw = () => {
     drawing = drawing.then(async () => {
       const look = [card.json, plot.clientWidth, plot.clientHeight, getComputedStyle(plot).color];
@@ -23,12 +23,14 @@ function addCard(root, state) {
       const first = !drawn;
       drawn = look;
       // WebGL is slow to start, so the charts beside this one get a frame first.
-      if (first && /"scatter(gl|3d)"/.test(card.json)) {
+      if (first && card.json.includes('"scattergl"')) {
         await new Promise((next) => requestAnimationFrame(() => setTimeout(next, 50)));
       }
       await draw(plot, card.json).catch(console.error);
       if (!first) return;
-      plot.on("plotly_click", (event) => idsOf(event).length && pick(idsOf(event)));
+      plot.on("plotly_click", (event) => {
+        if (idsOf(event).length && !plot.dragged) pick(idsOf(event));
+      });
       plot.on("plotly_doubleclick", () => pick([]));
       plot.on("plotly_selected", (event) => {
         if (!event?.lassoPoints) return;
@@ -36,9 +38,18 @@ function addCard(root, state) {
         Plotly.update(plot, { selectedpoints: null }, { selections: [] });
       });
     });
+    const format = card.classList.contains("outdated") ? null : formatToSave;
+    if (!format) return;
+    formatToSave = null;
+    drawing.then(() => save(plot, format, `geonmf-${card.dataset.chart}`));
   };
+  // A chart at the screen's edge may be an earlier run's, so the present one is fetched first.
   for (const button of card.querySelectorAll("button")) {
-    button.onclick = () => save(plot, card.json, button.value, `geonmf-${card.dataset.chart}`);
+    button.onclick = () => {
+      formatToSave = button.value;
+      if (card.classList.contains("outdated")) state.setStateValue("visible", (state.visible = true));
+      card.redraw();
+    };
   }
   state.sizes.observe(plot);
   return card;

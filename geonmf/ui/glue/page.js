@@ -1,12 +1,10 @@
-// Mounted last in every run. Tells the sliders that the server is ready for another value.
+// Mounted last in every run. Writes the URL, and tells the sliders that they may send again.
 
-// Streamlit adds a history entry for each change of the URL, which would bury Back under a drag.
-const push = history.pushState.bind(history);
-history.pushState = (state, title, url) => {
-  const samePage = new URL(url, location.href).pathname === location.pathname;
-  return samePage ? history.replaceState(state, title, url) : push(state, title, url);
-};
-
-export default function () {
-  requestAnimationFrame(() => setTimeout(() => dispatchEvent(new Event("geonmf:ran"))));
+export default function ({ data: bytes }) {
+  const { visit, query } = JSON.parse(new TextDecoder().decode(bytes));
+  if (location.search.slice(1) !== query) {
+    history.replaceState({}, "", location.pathname + (query && `?${query}`));
+  }
+  const ran = new CustomEvent("geonmf:ran", { detail: visit });
+  requestAnimationFrame(() => setTimeout(() => dispatchEvent(ran)));
 }
