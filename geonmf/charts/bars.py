@@ -24,7 +24,7 @@ def membership_bars(view: View) -> Chart:
             "hovertemplate": "<b>%{hovertext}</b><br>%{fullData.name}: %{y:.2f}<extra></extra>",
             "meta": {"ids": rows.tolist()},
         }
-        for slot in view.slots
+        for slot in view.community_ids
     ]
     remark = sampling_remark(len(rows), len(view.order))
     axis = node_axis(f"nodes, by main community<br><sub>{remark}</sub>", len(rows))

@@ -1,46 +1,67 @@
-"""A drawing of the network, or of a sample of it."""
+"""A drawing of the network, or of the part of it that matters most."""
 
-from itertools import chain, islice, zip_longest
+from itertools import chain, zip_longest
 
 import numpy as np
 from scipy.sparse import csr_array, triu
-from scipy.sparse.csgraph import breadth_first_order
 
 from geonmf._support.arrays import Floats, Indices
 from geonmf._support.words import shortened
 from geonmf.charts.chart import Chart, Trace, note, plain
-from geonmf.charts.projection import as_vectors, at, polygon, segments
+from geonmf.charts.palette import HIGHLIGHT, blend
+from geonmf.charts.projection import as_vectors, polygon, scatter, segments
 from geonmf.charts.simplex import marks, node_traces
 from geonmf.charts.view import View, sampled_rows, sampling_remark
+from geonmf.evaluate.members import bridges, leaders, main_communities, relevance
+from geonmf.methods.fit_record import Fit
 
 WHOLE_NODES = 300  # a graph up to this size is drawn whole
 SAMPLE_NODES = 120
 LEAST_DEGREE = 3  # within a random sample, for it to look like a network
+ROUNDS = 4  # in which the drawn part grows from the leaders
+BRIDGES = 6
+MAX_FOLLOWED = 3  # picked nodes whose neighbours are drawn
+NEIGHBOURS = 15  # of each of those
+EDGES_KEPT = 4  # of each node in the drawn part
 MAX_DRAWN_EDGES = 2500
-MAX_NAMES = 16
+MAX_NAMES = 50
 MAX_LABEL_LETTERS = 20
 
 
 def network_chart(view: View, adjacency: csr_array) -> Chart:
-    n = adjacency.shape[0]
-    rows = view.drawn(WHOLE_NODES if n <= WHOLE_NODES else SAMPLE_NODES)
-    remark = sampling_remark(len(rows), n)
-    if len(rows) < n and adjacency.nnz / n * len(rows) / n < LEAST_DEGREE:
-        rows = _surroundings(view, adjacency)
-        remark = f"A sample: {len(rows):,} of the {n:,} nodes, those nearest the purest.<br>"
+    """A small graph whole; of a large one, the leaders, bridges and picked nodes in their setting.
+
+    A simulated graph has no nodes that matter more, so a random sample of it is drawn if that holds
+    enough edges.
+    """
+    n, simulated = adjacency.shape[0], view.truth is not None
+    degrees = adjacency @ np.ones(n)
+    if n <= WHOLE_NODES or (simulated and adjacency.nnz * SAMPLE_NODES >= LEAST_DEGREE * n * n):
+        rows = view.drawn(WHOLE_NODES if n <= WHOLE_NODES else SAMPLE_NODES)
+        ends = np.array(triu(adjacency[rows][:, rows]).nonzero())
+        shown = ends[:, sampled_rows(ends.shape[1], MAX_DRAWN_EDGES)]
+        remark = sampling_remark(len(rows), n)
+        if shown.size < ends.size:
+            remark += f" {shown.shape[1]:,} of {ends.shape[1]:,} edges are drawn."
+    else:
+        rows = _chosen_rows(view, adjacency, degrees)
+        ends = _strongest_edges(adjacency[rows][:, rows])
+        shown = ends
+        remark = f"{len(rows):,} leading nodes of {n:,}, and their strongest edges.<br>"
         remark += "The whole is more mixed."
-    among = adjacency[rows][:, rows]
     points = np.zeros((n, 2))
-    points[rows] = _positions(among, view.estimate[rows])
-    ends = np.array(triu(among).nonzero())
-    shown = ends[:, sampled_rows(ends.shape[1], MAX_DRAWN_EDGES)]
+    points[rows] = _positions(ends, view.fit.memberships[rows])
+
     line = {"color": f"rgba(128,128,128,{0.45 if shown.shape[1] < 400 else 0.25})", "width": 0.8}
-    traces = [segments(*points[rows[shown]], line=line), *node_traces(view, rows, points)]
-    traces += marks(view, rows, points)
-    if not isinstance(view.fit.nodes, range):
-        traces.append(_names(view, rows[np.argsort(-np.diff(among.indptr), kind="stable")], points))
-    if shown.size < ends.size:
-        remark += f" {shown.shape[1]:,} of {ends.shape[1]:,} edges are drawn."
+    traces = [segments(*points[rows[shown]], line=line)]
+    if 0 < len(view.picked) <= MAX_FOLLOWED:
+        first, second = adjacency[view.picked][:, rows].nonzero()
+        line = {"color": HIGHLIGHT, "width": 0.8}
+        traces.append(segments(points[view.picked[first]], points[rows[second]], line=line))
+    if simulated:
+        traces += node_traces(view, rows, points) + marks(view, rows, points)
+    else:
+        traces += [_nodes(view, rows, points, degrees), _names(view, rows, points, degrees)]
     layout = {
         "xaxis": {"visible": False},
         "yaxis": {"visible": False},
@@ -49,47 +70,55 @@ def network_chart(view: View, adjacency: csr_array) -> Chart:
         "margin": {"b": 38},
         "annotations": [note(remark or " ")],
     }
-    return Chart(as_vectors(traces), layout, f"A drawing of {len(rows):,} nodes of the network")
+    words = f"A drawing of {len(rows):,} of the network's {n:,} nodes, coloured by their shares."
+    return Chart(as_vectors(traces), layout, words)
 
 
-def _names(view: View, by_degree: Indices, points: Floats) -> Trace:
-    """Labels for the picked, the pure and the best connected nodes, where there is room."""
-    letter, line = np.ptp(points[by_degree], axis=0) * [0.02, 0.055]  # about, in a small chart
-    labels: dict[int, str] = {}
-    for row in [*view.picked[:MAX_NAMES], *view.fit.pure_nodes, *by_degree]:
-        text = shortened(view.fit.nodes[row], MAX_LABEL_LETTERS)
-        across, up = np.abs(points[list(labels)] - points[row]).T
-        widths = np.array([len(text) + len(other) + 4 for other in labels.values()]) * letter / 2
-        if ((across > widths) | (up > line)).all():
-            labels[row] = text
-        if len(labels) == MAX_NAMES:
+def _chosen_rows(view: View, adjacency: csr_array, degrees: Floats) -> Indices:
+    """Start from the leaders, and add the most relevant nodes that are joined to those so far."""
+    fit = view.fit
+    first = [_leading_rows(fit, degrees, 1), bridges(fit, degrees, BRIDGES)]
+    first.append(view.picked[: SAMPLE_NODES // 2])
+    if view.truth is not None:
+        first.append(fit.pure_nodes)
+    scores = relevance(fit, degrees)
+    for row in view.picked if len(view.picked) <= MAX_FOLLOWED else ():
+        edges = adjacency[[row]]
+        first.append(edges.indices[np.argsort(-edges.data * scores[edges.indices])[:NEIGHBOURS]])
+    rows = np.unique(np.concatenate(first))
+
+    # Each community, and each side of it, adds equally many nodes.
+    parts = 2 * main_communities(fit) + (0 if fit.sides is None else fit.sides)
+    each = max(1, round(SAMPLE_NODES / ROUNDS / fit.k / (1 if fit.sides is None else 2)))
+    for _ in range(ROUNDS):
+        links = np.bincount(adjacency[rows].indices, minlength=len(degrees))
+        links[rows] = 0
+        near = np.flatnonzero(links)
+        near = near[np.argsort(-scores[near] * np.sqrt(links[near]), kind="stable")]
+        added = [near[parts[near] == part][:each] for part in range(2 * fit.k)]
+        rows = np.union1d(rows, np.concatenate(added))
+        if len(rows) >= 2 * SAMPLE_NODES:
             break
-    places = points[list(labels)]
-    bounds = points[by_degree, 0].min() + letter * np.array([10, 40])
-    sides = np.array(["right", "center", "left"])[np.digitize(places[:, 0], bounds)]
-    return at(
-        places,
-        mode="markers+text",
-        marker={"size": 14, "opacity": 0},  # lifts the text clear of a star
-        text=list(map(plain, labels.values())),
-        textposition=[f"top {side}" for side in sides],  # inwards, so that none is cut off
-        textfont={"size": 12, "shadow": "auto"},
-        hoverinfo="skip",
-    )
+    return rows
 
 
-def _surroundings(view: View, adjacency: csr_array) -> Indices:
-    """The nodes nearest to the pure and the picked ones."""
-    starts = [*view.fit.pure_nodes, *view.picked[:3]]
-    walks = [
-        breadth_first_order(adjacency, start, return_predecessors=False)[:SAMPLE_NODES].tolist()
-        for start in starts
-    ]
-    in_turn = dict.fromkeys(row for row in chain(*zip_longest(*walks)) if row is not None)
-    return np.union1d(list(islice(in_turn, SAMPLE_NODES)), view.picked[: SAMPLE_NODES // 2])
+def _leading_rows(fit: Fit, degrees: Floats, count: int) -> Indices:
+    """Every community's first leader, on each side, then every second one, and so on."""
+    sides = [None] if fit.sides is None else [1, 0]
+    ranked = [rows for side in sides for rows in leaders(fit, degrees, count, side=side)]
+    return np.array([row for row in chain(*zip_longest(*ranked)) if row is not None], dtype=int)
 
 
-def _positions(adjacency: csr_array, memberships: Floats) -> Floats:
+def _strongest_edges(adjacency: csr_array) -> Indices:
+    """2 × m ends: each node's edges of most weight, for the degree of the other end."""
+    strengths = adjacency.toarray()
+    strengths /= np.sqrt(strengths.sum(axis=0).clip(1e-300))
+    kept = np.zeros(strengths.shape, dtype=bool)
+    np.put_along_axis(kept, np.argsort(-strengths, kind="stable")[:, :EDGES_KEPT], True, axis=1)
+    return np.array(np.triu((kept | kept.T) & (strengths > 0)).nonzero())
+
+
+def _positions(ends: Indices, memberships: Floats) -> Floats:
     """A spring layout that starts from the memberships, so that it changes little with them."""
     import networkx as nx
 
@@ -97,8 +126,58 @@ def _positions(adjacency: csr_array, memberships: Floats) -> Floats:
     start = memberships @ polygon(k)
     start += np.random.default_rng(0).normal(0, 0.1, start.shape)
     graph = nx.empty_graph(n)
-    graph.add_edges_from(np.transpose(triu(adjacency).nonzero()).tolist())
+    graph.add_edges_from(ends.T.tolist())
     placed = nx.spring_layout(
         graph, k=2.5 / n**0.5, pos=dict(enumerate(start)), iterations=20, seed=0
     )
     return np.array([placed[node] for node in range(n)])
+
+
+def _nodes(view: View, rows: Indices, points: Floats, degrees: Floats) -> Trace:
+    """Dots that grow with the degree. Those of a second side are squares."""
+    picked, sides = np.isin(rows, view.picked), view.fit.sides
+    marker = {
+        "color": blend(view.mixtures[rows]),
+        "size": 6 + 12 * np.sqrt(degrees[rows] / degrees.max()),
+        "opacity": 0.9,
+        "line": {"color": HIGHLIGHT, "width": 2.5 * picked},
+    }
+    if sides is not None:
+        marker["symbol"] = [("circle", "square")[side] for side in sides[rows].tolist()]
+    return scatter(points[rows], name="Nodes", marker=marker, **view.hover(rows))
+
+
+def _names(view: View, rows: Indices, points: Floats, degrees: Floats) -> Trace:
+    """Labels where there is room: for the picked nodes, the leaders and the bridges first."""
+    fit = view.fit
+    leading = _leading_rows(fit, degrees, 5)
+    ranked = np.concatenate(
+        [
+            view.picked[:MAX_NAMES],
+            leading[: fit.k],
+            bridges(fit, degrees, 2),
+            leading,
+            rows[np.argsort(-degrees[rows], kind="stable")],
+        ]
+    )
+    letter, line = np.ptp(points[rows], axis=0) * [0.015, 0.045]  # about, in a small chart
+    left, right = points[rows, 0].min(), points[rows, 0].max()
+    labels: dict[int, str] = {}
+    boxes = np.zeros((0, 3))  # each label's centre and half its width
+    for row in ranked[np.isin(ranked, rows)].tolist():
+        text = shortened(fit.nodes[row], MAX_LABEL_LETTERS)
+        half = (len(text) + 1) * letter / 2
+        x, y = np.clip(points[row, 0], left + half / 2, right - half / 2), points[row, 1]
+        clear = (abs(boxes[:, 0] - x) >= boxes[:, 2] + half) | (abs(boxes[:, 1] - y) >= line)
+        if clear.all() and row not in labels and len(labels) < MAX_NAMES:
+            labels[row], boxes = text, np.vstack([boxes, [x, y, half]])
+    return scatter(
+        boxes[:, :2],
+        mode="markers+text",
+        marker={"size": 8, "opacity": 0},  # lifts the text clear of the dot
+        text=list(map(plain, labels.values())),
+        textposition="top center",
+        textfont={"size": 12, "shadow": "auto"},
+        cliponaxis=False,
+        hoverinfo="skip",
+    )

@@ -1,4 +1,8 @@
-"""One palette for all charts: Okabe and Ito's colour-blind-safe set, then some of Paul Tol's."""
+"""One palette for all charts: Okabe and Ito's colour-blind-safe set, then some of Paul Tol's.
+
+From the thirteenth on, each is the colour of middling lightness and chroma that lies farthest, in
+OKLab, from all before it.
+"""
 
 import numpy as np
 
@@ -7,6 +11,11 @@ from geonmf._support.arrays import Floats
 COLOURS = (
     "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9",
     "#ddcc77", "#882255", "#999933", "#6f5fc6", "#44aa99", "#aa4499",
+    "#555500", "#00ee88", "#ddbbff", "#bb77ff", "#88ddcc", "#770099", "#bb0011", "#3333bb",
+    "#55bb11", "#554477", "#ffaaaa", "#996666", "#ff88ee", "#006666", "#4488ff", "#007700",
+    "#bbdd00", "#884411", "#ff7766", "#aa99dd", "#777744", "#88cc77", "#bb0066", "#8877aa",
+    "#dd55bb", "#cc8866", "#00ddff", "#558899", "#9944cc", "#229900", "#aaccee", "#6633bb",
+    "#005588", "#aa7711", "#556688", "#ff77aa", "#cc5566", "#bbbb22",
 )  # fmt: skip
 UNKNOWN = "#999999"
 HIGHLIGHT = "#ee3377"
@@ -27,7 +36,7 @@ _CHANNELS = np.array([list(bytes.fromhex(code[1:])) for code in (*COLOURS, UNKNO
 
 
 def colour(slot: int) -> str:
-    """A community's colour. Past twelve they repeat."""
+    """A community's colour. Past fifty they repeat."""
     return COLOURS[slot % len(COLOURS)]
 
 

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array, triu
+from scipy.sparse import triu
 
 from geonmf._support.arrays import Floats, Indices
 from geonmf.errors import FitError
+from geonmf.evaluate.resampling import without_edges
 from geonmf.graph.graph import Graph
-from geonmf.methods import fit
+from geonmf.methods import MethodLike, run_method
+from geonmf.methods.fit_record import Fit
 from geonmf.model.sampler import pair_products
 
 FOLDS = 10
@@ -33,6 +35,7 @@ class Prediction:
 
     @property
     def verdict(self) -> str:
+        """The answer in a sentence, with its figures."""
         gain = (
             f"{self.communities - self.degrees:+.3f} ± {self.standard_error:.3f} on "
             f"{self.edges:,} hidden edges"
@@ -45,24 +48,44 @@ class Prediction:
         )
 
 
-def predict_held_out(graph: Graph, k: int, method: str, seed: int = 0) -> Prediction:
+def predict_held_out(graph: Graph, k: int, method: MethodLike, seed: int = 0) -> Prediction:
     """Hide a tenth of the edges, fit the rest, and rank the hidden ones against non-edges.
 
     The degrees-only model scores a pair d_i d_j. The communities multiply that by θ_i B θ_j over
-    what those two rows would give with the average node, so they add only who links to whom.
+    what those two rows would give with the average node, so they add only who links to whom. A
+    fit's own `edge_probability` would instead fail on hubs for any method that ignores degrees.
+
+    Parameters
+    ----------
+    graph : Graph
+        If it is two-mode, only pairs across its sides count as non-edges.
+    k, method, seed
+        As for `fit`.
+
+    Returns
+    -------
+    Prediction
+
+    Raises
+    ------
+    FitError
+        If the graph has too few edges or non-edges, or the method fails.
+
+    Examples
+    --------
+    >>> import geonmf
+    >>> graph = geonmf.as_graph(geonmf.simulate(400, 2, rho=0.2, alpha=0.1))
+    >>> bool(predict_held_out(graph, 2, "refined").structure)
+    True
     """
-    n, edges, random = len(graph.nodes), triu(graph.adjacency), np.random.default_rng(seed)
+    edges, random = triu(graph.adjacency), np.random.default_rng(seed)
     if edges.nnz < 2 * FOLDS:
         raise FitError(f"This check needs {2 * FOLDS} edges or more; the graph has {edges.nnz}.")
     wins, losses = [], []
     for hidden in np.array_split(random.permutation(edges.nnz), FOLDS):
-        kept = np.delete(np.arange(edges.nnz), hidden)
-        upper = coo_array((edges.data[kept], (edges.row[kept], edges.col[kept])), (n, n)).tocsr()
-        rest = Graph(upper + upper.T, graph.nodes)
-        fitted, degrees = fit(rest, k, method, seed), np.diff(rest.adjacency.indptr) + 1.0
-        pulls = fitted.memberships @ fitted.block
-        scale = (degrees / np.maximum(pulls @ (degrees @ fitted.memberships), 1e-300))[:, None]
-        models = (scale * pulls, scale * fitted.memberships), (degrees[:, None], degrees[:, None])
+        rest = without_edges(graph, hidden)
+        degrees = np.diff(rest.adjacency.indptr)[:, None] + 1.0
+        models = _factors(run_method(rest, k, method, seed), degrees), (degrees, degrees)
 
         present = edges.row[hidden[:MAX_SCORED_EDGES]], edges.col[hidden[:MAX_SCORED_EDGES]]
         absent = _non_edges(graph, 5 * len(present[0]), random)
@@ -80,8 +103,20 @@ def predict_held_out(graph: Graph, k: int, method: str, seed: int = 0) -> Predic
     return Prediction(won[0].mean(), won[1].mean(), float(np.sqrt(variance)), won.shape[1])
 
 
+def _factors(fit: Fit, degrees: Floats) -> tuple[Floats, Floats]:
+    """Two n × K matrices whose rows i and j have the pair's score as their product."""
+    ends = degrees * fit.memberships
+    first, second = (ends, ends) if fit.sides is None else (ends[fit.sides == x] for x in (0, 1))
+    rows = ends @ fit.block / (fit.memberships @ fit.block @ second.sum(axis=0) + 1e-300)[:, None]
+    return rows, ends / (fit.memberships @ (first.sum(axis=0) @ fit.block) + 1e-300)[:, None]
+
+
 def _non_edges(graph: Graph, count: int, random: np.random.Generator) -> tuple[Indices, Indices]:
-    rows, columns = random.integers(len(graph.nodes), size=(2, 4 * count + 100))
+    n, size = len(graph.nodes), 4 * count + 100
+    if graph.sides is None:
+        rows, columns = random.integers(n, size=(2, size))
+    else:
+        rows, columns = (random.choice(np.flatnonzero(graph.sides == x), size) for x in (0, 1))
     absent = np.flatnonzero((rows != columns) & (graph.adjacency[rows, columns] == 0))[:count]
     if len(absent) < 5:
         raise FitError("Nearly every pair of nodes is joined, so there are no edges to predict.")

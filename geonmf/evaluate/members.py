@@ -10,8 +10,8 @@ from geonmf.graph.graph import Graph
 from geonmf.methods.fit_record import Fit
 from geonmf.methods.simplex import squared_norms
 
+PROMINENCE = 0.6  # the weight that Sievert and Shirley found best for naming topics
 CLEAR_LEAD = 0.1  # of the largest share over the second
-NORMAL_90 = 1.645  # standard deviations to each end of a 90% interval
 SMALL_SHARE = 0.05  # a node's story leaves out communities below this
 
 
@@ -24,7 +24,7 @@ def close_seconds(fit: Fit) -> Indices:
     """Each node's runner-up community if its main one is no clearer than that, and otherwise −1.
 
     The main community is clear if it leads by 0.1 and, where the method gives standard deviations,
-    by 1.645 times the sum of the two, so that their 90% intervals would hardly overlap.
+    by the sum of the two, which bounds the standard deviation of the lead.
     """
     rows, main = np.arange(len(fit.memberships)), fit.memberships.argmax(axis=1)
     others = np.where(np.arange(fit.k) == main[:, None], -np.inf, fit.memberships)
@@ -32,12 +32,17 @@ def close_seconds(fit: Fit) -> Indices:
     lead = fit.memberships[rows, main] - others[rows, second]
     close = lead < CLEAR_LEAD
     if fit.deviations is not None:
-        close |= lead < NORMAL_90 * (fit.deviations[rows, main] + fit.deviations[rows, second])
+        close |= lead < fit.deviations[rows, main] + fit.deviations[rows, second]
     return np.where(close & ~fit.unplaced, second, -1)
 
 
+def relevance(fit: Fit, degrees: Floats, prominence: float = PROMINENCE) -> Floats:
+    """d_i^λ θ_ia for each node's main community a, where λ is `prominence`. See `leaders`."""
+    return degrees ** real_number("prominence", prominence, 0, 1) * fit.memberships.max(axis=1)
+
+
 def leaders(
-    fit: Fit, degrees: Floats, count: int, prominence: float = 0.6, side: int | None = None
+    fit: Fit, degrees: Floats, count: int, prominence: float = PROMINENCE, side: int | None = None
 ) -> list[Indices]:
     """For each community, the members that are both prominent and particular to it.
 
@@ -77,8 +82,7 @@ def leaders(
     main = main_communities(fit)
     if side is not None and fit.sides is not None:
         main[fit.sides != side] = -1
-    relevance = degrees ** real_number("prominence", prominence, 0, 1) * fit.memberships.max(axis=1)
-    order = np.lexsort((-degrees, -relevance))
+    order = np.lexsort((-degrees, -relevance(fit, degrees, prominence)))
     ordered_main = main[order]
     return [order[ordered_main == a][:count] for a in range(fit.k)]
 

@@ -22,7 +22,7 @@ from geonmf.methods.fit_record import Fit
 SIGNIFICANCE = 0.05  # for all of a column's values and communities together
 LEAST_SHARE = 0.08  # of a community, for a value to be listed
 VALUES_LISTED = 3  # for one column
-LEAST_MATCH = 0.4  # the F score between a community and the values that it is named for
+LEAST_MATCH = 0.4  # of a name's F score, and of the share of members that it is true of
 NAME_LETTERS = 40
 
 
@@ -58,7 +58,7 @@ def profiles(fit: Fit, graph: Graph, labels: Sequence[Hashable] | None = None) -
 
     A value is listed if more members have it than chance would explain, by a binomial test with
     Bonferroni's correction. A quantity's mean is always listed. The name is the value, or pair of
-    values, that best matches the community, or else its two leading members.
+    values, that best matches the community, or else its leading members.
 
     Parameters
     ----------
@@ -80,7 +80,7 @@ def profiles(fit: Fit, graph: Graph, labels: Sequence[Hashable] | None = None) -
     >>> sorted(x.suggested_name for x in profiles(geonmf.fit(graph, 2), graph))
     ['Mr. Hi', 'Officer']
     """
-    main, labels = main_communities(fit), labels or graph.nodes
+    main, labels = main_communities(fit), graph.nodes if labels is None else list(labels)
     traits: list[list[Trait]] = [[] for _ in range(fit.k)]
     for column, values in _described_columns(graph, main):
         if isinstance(values, Categories):
@@ -92,11 +92,11 @@ def profiles(fit: Fit, graph: Graph, labels: Sequence[Hashable] | None = None) -
     traits = [sorted(listed, key=lambda trait: -trait.divergence) for listed in traits]
 
     # In a two-mode table it is the columns (words, events, films) that describe a community.
-    leading = [
-        ", ".join(shortened(labels[row], NAME_LETTERS // 2 - 1) for row in rows.tolist())
-        for rows in leaders(fit, graph.degrees, 2, side=1)
+    leading = [[labels[row] for row in rows] for rows in leaders(fit, graph.degrees, 3, side=1)]
+    names = [
+        _name_by_values(traits[a]) or _name_by_leaders(leading[a]) or f"community {a + 1}"
+        for a in range(fit.k)
     ]
-    names = [_name(listed) or leading[a] or f"community {a + 1}" for a, listed in enumerate(traits)]
     counts = Counter(names)
     names = [
         name if counts[name] == 1 else f"{shortened(name, NAME_LETTERS - 6)} ({a + 1})"
@@ -172,7 +172,7 @@ def _means(name: str, numbers: Floats, main: Indices) -> Iterator[tuple[int, Tra
         yield a, Trait(name, None, mean, overall, ((mean - overall) / spread) ** 2 / 2)
 
 
-def _name(traits: Sequence[Trait]) -> str:
+def _name_by_values(traits: Sequence[Trait]) -> str:
     """One value, or two of one column, with the best F score against the community."""
     best, name = LEAST_MATCH, ""
     for column in dict.fromkeys(trait.column for trait in traits if trait.value):
@@ -181,11 +181,17 @@ def _name(traits: Sequence[Trait]) -> str:
             shared = sum(trait.inside for trait in chosen)
             holders = sum(trait.inside / trait.coverage for trait in chosen)
             score = 2 * shared / (1 + holders) - 0.1 * (len(chosen) - 1)  # one word reads better
-            if score > best:
+            if score > best and shared >= LEAST_MATCH:
                 best, name = score, " and ".join(str(trait.value) for trait in chosen)
                 if _needs_column(str(chosen[0].value)):
-                    name = f"{column} {name}"
+                    name = f"{column} = {name}"
     return shortened(name, NAME_LETTERS)
+
+
+def _name_by_leaders(leading: Sequence[Hashable]) -> str:
+    names = [f"around {', '.join(map(str, leading[: i + 1]))}" for i in range(len(leading))]
+    fitting = [name for name in names if len(name) <= NAME_LETTERS] or names[:1]
+    return shortened(fitting[-1], NAME_LETTERS) if fitting else ""
 
 
 def _needs_column(value: str) -> bool:

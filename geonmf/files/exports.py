@@ -3,7 +3,7 @@
 import gzip
 import io
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,9 @@ from scipy.sparse import save_npz, triu
 
 from geonmf._support.arrays import Floats
 from geonmf.errors import InputError
+from geonmf.evaluate.attributes import as_text
+from geonmf.evaluate.members import close_seconds, main_communities
+from geonmf.evaluate.same_nodes import in_order_of
 from geonmf.files.gephi import gexf, graphml
 from geonmf.files.names import guarded
 from geonmf.files.workbook import workbook
@@ -24,42 +27,74 @@ from geonmf.model.mmsb import Sample
 FIT_FORMATS = ("csv", "xlsx", "graphml", "gexf")
 SAMPLE_FORMATS = ("csv", "csv.gz", "npz", "graphml", "gexf")
 MAIN_COLUMN = "main community"
-
+SECOND_COLUMN = "close second"
+SIDE_COLUMN = "side"
+ID_COLUMN = "id on its side"
+MAX_EXACT = 1e15  # a spreadsheet would round a longer number
 
 Names = Sequence[str] | None
 
 
-def memberships_csv(fit: Fit, names: Names = None, level: float = 0.9) -> bytes:
-    """A row for each node: its shares, their intervals if the method has them, its main one."""
-    return _csv({"node": _text(fit.nodes), **_fit_columns(fit, names, level)})
+def export_fit(format: str, graph: Any, fit: Fit, names: Names = None, level: float = 0.9) -> bytes:
+    """A fit as a table, or as a graph with that table's columns on its nodes.
 
+    Parameters
+    ----------
+    format : {"csv", "xlsx", "graphml", "gexf"}
+    graph : Graph, or anything that `as_graph` takes
+        The graph that was fitted. Its node attributes are written too.
+    fit : Fit
+    names : sequence of K strings, optional
+        For the communities, which are otherwise "community 1" and so on.
+    level : float
+        Of the intervals, which are written if the method gives them.
 
-def memberships_xlsx(fit: Fit, names: Names = None, level: float = 0.9) -> bytes:
-    """The same table as a workbook, in which every name is a cell of text."""
-    return workbook("memberships", {"node": _text(fit.nodes), **_fit_columns(fit, names, level)})
+    Returns
+    -------
+    bytes
 
-
-def fit_graphml(graph: Graph, fit: Fit, names: Names = None, level: float = 0.9) -> bytes:
-    """The graph with its own node attributes and the columns of `memberships_csv`."""
-    return graphml(graph, _node_columns(graph, fit, names, level))
-
-
-def fit_gexf(graph: Graph, fit: Fit, names: Names = None, level: float = 0.9) -> bytes:
-    return gexf(graph, _node_columns(graph, fit, names, level))
-
-
-def export_fit(
-    format: str, graph: Graph, fit: Fit, names: Names = None, level: float = 0.9
-) -> bytes:
-    """The fit in one of `FIT_FORMATS`."""
+    Examples
+    --------
+    >>> import geonmf, networkx
+    >>> graph = networkx.karate_club_graph()
+    >>> data = export_fit("csv", graph, geonmf.fit(graph, 2, "spacl"), ["left", "right"])
+    >>> data.decode().splitlines()[0]
+    '"node","left","right","main community","close second","club"'
+    """
     _check_format(format, FIT_FORMATS)
-    if format in ("csv", "xlsx"):
-        return (memberships_csv if format == "csv" else memberships_xlsx)(fit, names, level)
-    return (fit_graphml if format == "graphml" else fit_gexf)(graph, fit, names, level)
+    graph = in_order_of(fit, graph)
+    columns = with_attributes(_fit_columns(fit, names, level), graph)
+    if format in ("graphml", "gexf"):
+        del columns["node"]
+        return (graphml if format == "graphml" else gexf)(graph, columns)
+    columns = {name: _cells(values) for name, values in columns.items()}
+    return _csv(columns) if format == "csv" else workbook("memberships", columns)
+
+
+def memberships_csv(fit: Fit, names: Names = None, level: float = 0.9) -> bytes:
+    """The CSV of `export_fit`, without the columns that come from the graph."""
+    return _csv(_fit_columns(fit, names, level))
 
 
 def export_sample(format: str, sample: Sample) -> bytes:
-    """A simulated graph in one of `SAMPLE_FORMATS`. Each reads back to the very same matrix."""
+    """A simulated graph as a file that reads back to the very same matrix.
+
+    Parameters
+    ----------
+    format : {"csv", "csv.gz", "npz", "graphml", "gexf"}
+        The last two hold the true memberships as well.
+    sample : Sample
+
+    Returns
+    -------
+    bytes
+
+    Examples
+    --------
+    >>> import geonmf
+    >>> geonmf.read_graph(export_sample("csv", geonmf.simulate(50, 2))).adjacency.shape
+    (50, 50)
+    """
     _check_format(format, SAMPLE_FORMATS)
     if format in ("graphml", "gexf"):
         truth = {f"true {name}": shares for name, shares in _truth_columns(sample).items()}
@@ -81,17 +116,42 @@ def export_sample(format: str, sample: Sample) -> bytes:
 
 
 def truth_csv(sample: Sample) -> bytes:
-    """The true memberships, as `read_groups` reads them."""
+    """A sample's true memberships, as `read_groups` reads them.
+
+    Examples
+    --------
+    >>> import geonmf
+    >>> truth_csv(geonmf.simulate(50, 2)).decode().splitlines()[0]
+    '"node","community 1","community 2"'
+    """
     return _csv({"node": np.arange(len(sample.memberships)), **_truth_columns(sample)})
+
+
+def main_columns(fit: Fit, names: Sequence[str]) -> dict[str, list[str | None]]:
+    """The name of each node's main community, and of the runner-up where that is about as large."""
+    named = np.array([*names, None], dtype=object)
+    return {
+        MAIN_COLUMN: named[main_communities(fit)].tolist(),
+        SECOND_COLUMN: named[close_seconds(fit)].tolist(),
+    }
+
+
+def with_attributes(columns: Mapping[str, Any], graph: Graph) -> dict[str, Any]:
+    """The columns, then a two-mode graph's sides and the node attributes, renamed if they clash."""
+    added, joined = list(graph.attributes.items()), dict(columns)
+    if graph.sides is not None:
+        sides = [graph.side_names[side] for side in graph.sides.tolist()]
+        added = [(SIDE_COLUMN, sides), (ID_COLUMN, list(map(str, graph.given_names))), *added]
+    for name, values in added:
+        while name in joined:
+            name = f"original {name}"
+        joined[name] = list(values)
+    return joined
 
 
 def _check_format(format: str, known: Sequence[str]) -> None:
     if format not in known:
         raise InputError(f"format must be one of {', '.join(known)}, not {format!r}.")
-
-
-def _text(nodes: Sequence[Hashable]) -> list[str]:
-    return list(map(str, nodes))
 
 
 def _community_names(k: int) -> list[str]:
@@ -121,24 +181,21 @@ def _fit_columns(fit: Fit, names: Names, level: float) -> dict[str, Any]:
             for a, name in enumerate(names)
             for side, bound in bounds.items()
         ]
-    main = np.where(fit.unplaced, fit.k, fit.memberships.argmax(axis=1))
-    columns.append((MAIN_COLUMN, np.array([*names, None], dtype=object)[main].tolist()))
-    name, count = Counter(["node", *(name for name, _ in columns)]).most_common(1)[0]
+    columns = [("node", list(map(str, fit.nodes))), *columns, *main_columns(fit, names).items()]
+    name, count = Counter(name for name, _ in columns).most_common(1)[0]
     if count > 1:
         raise InputError(f"Two columns would be called {name!r}: rename a community.")
     return dict(columns)
 
 
-def _node_columns(graph: Graph, fit: Fit, names: Names, level: float) -> dict[str, Any]:
-    if list(graph.nodes) != list(fit.nodes):
-        raise InputError("The fit is of another graph: their nodes differ.")
-    fitted = _fit_columns(fit, names, level)
-    columns: dict[str, Any] = {}
-    for name, values in graph.attributes.items():
-        while name in fitted or name in columns:
-            name = f"original {name}"
-        columns[name] = values
-    return columns | fitted
+def _cells(values: Any) -> Any:
+    """A column for a spreadsheet: an array of numbers or else a list of text, None if missing."""
+    if isinstance(values, np.ndarray) or set(map(type, values)) <= {str, type(None)}:
+        return values
+    values = [x if as_text(x) else None for x in values]
+    if all(x is None or (type(x) in (int, float) and abs(x) < MAX_EXACT) for x in values):
+        return np.array(values, dtype=object)
+    return [as_text(x) or None for x in values]
 
 
 def _csv(columns: Mapping[str, Any]) -> bytes:

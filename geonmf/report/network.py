@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import mean
 
 from geonmf._support.words import counted
-from geonmf.charts.gallery import charts_of
+from geonmf.charts.gallery import CHARTS
 from geonmf.charts.view import View
 from geonmf.errors import FitError, InputError
 from geonmf.evaluate.held_out import predict_held_out
@@ -42,7 +42,7 @@ def network_report(
     if fit.k > 1:
         sections["Can I trust this?"] = _checks(graph, fit, seed)
     sections[SETTINGS] = {"Method": method_fact(fit.method), "K": fit.k, "Seed": seed}
-    charts = {TITLES[name]: chart for name, chart in charts_of(view, graph).items()}
+    charts = {title: CHARTS[name](view, graph) for name, title in TITLES.items()}
     summary = f"{graph.size_in_words}, {counted(fit.k, 'community', 'communities')}."
     return document(title, sections, [Frame(" ".join([summary, *remarks]), charts)], fit.notes)
 

@@ -32,7 +32,7 @@ def test_simulate_then_fit_gives_what_the_library_gives():
 def test_without_k_or_a_file_the_table_goes_to_standard_output(capsys):
     assert main(["fit", "g.csv", "--method", "geonmf"]) == 0
     printed = capsys.readouterr()
-    assert pd.read_csv(io.StringIO(printed.out)).shape == (300, 5)
+    assert pd.read_csv(io.StringIO(printed.out)).shape == (300, 6)
     assert "K=3 was chosen" in printed.err
     assert "Edges join 'source' and 'target'" in printed.err
 
@@ -100,7 +100,7 @@ def test_a_report_is_written_beside_the_table_and_never_over_the_input(capsys):
 
 
 def test_a_report_is_still_written_when_the_model_is_too_large_for_a_twin(monkeypatch):
-    monkeypatch.setattr("geonmf.twin.MAX_CHARACTERS", 10)
+    monkeypatch.setattr("geonmf.model.twin.MAX_CHARACTERS", 10)
     assert main(["fit", "g.csv", "-k", "3", "-qo", "out.csv", "--report", "r.html"]) == 0
     page = Path("r.html").read_text(encoding="utf-8")
     assert "too many for a twin" in page and "hidden edges" in page

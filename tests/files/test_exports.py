@@ -18,6 +18,7 @@ from geonmf.files.groups import read_groups
 from geonmf.files.reading import parse_file
 from geonmf.files.workbook import workbook
 from geonmf.files.writing import write_whole
+from geonmf.methods import run_method
 
 ODD = ["=1+1", "+1", "-7", "@a", "'=x", "'tis", "007", "7", "NA", 'a,"b"', "<é>&\nb", "# x", "#N/A"]
 ODD += ["_x0041_"]
@@ -37,7 +38,7 @@ def test_csv_has_exact_values_and_no_formula(fitted):
     header, *rows = csv.reader(io.StringIO(data.decode("utf-8-sig")))
     assert header == [
         *("node", "'=left", NAMES[1], "'=left low 80%", "'=left high 80%"),
-        *(f"{NAMES[1]} low 80%", f"{NAMES[1]} high 80%", "main community"),
+        *(f"{NAMES[1]} low 80%", f"{NAMES[1]} high 80%", "main community", "close second"),
     ]
     assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row)
     values = np.array([row[1:7] for row in rows], dtype=float)
@@ -48,7 +49,7 @@ def test_csv_has_exact_values_and_no_formula(fitted):
 
 def test_xlsx_holds_names_as_text(fitted):
     graph, fit = fitted
-    sheet = openpyxl.load_workbook(io.BytesIO(exports.memberships_xlsx(fit, NAMES))).active
+    sheet = openpyxl.load_workbook(io.BytesIO(exports.export_fit("xlsx", graph, fit, NAMES))).active
     assert [cell.value for cell in sheet["A"]][1:14] == graph.nodes[:13]
     assert {cell.data_type for cell in (*sheet["A"], *sheet["H"], *sheet[1])} == {"s"}
 
@@ -88,7 +89,7 @@ def test_a_sheet_with_more_columns_than_letters():
 def test_a_second_library_reads_the_graphml(fitted, tmp_path):
     graph, fit = fitted
     fit = replace(fit, memberships=np.tile([1e-320, 1], (34, 1)))
-    write_whole(tmp_path / "out.graphml", exports.fit_graphml(graph, fit))
+    write_whole(tmp_path / "out.graphml", exports.export_fit("graphml", graph, fit))
     other = igraph.Graph.Read_GraphML(str(tmp_path / "out.graphml"))
     assert other.vs["label"] == graph.nodes
     assert sum(other.es["weight"]) == graph.adjacency.sum() / 2
@@ -98,7 +99,7 @@ def test_no_intervals_and_no_main_community_where_there_are_none():
     graph = nx.karate_club_graph()
     graph.add_node("alone")
     table = pd.read_csv(io.BytesIO(exports.memberships_csv(geonmf.fit(graph, 2, "geonmf"))))
-    assert list(table) == ["node", "community 1", "community 2", "main community"]
+    assert list(table) == ["node", "community 1", "community 2", "main community", "close second"]
     assert table["main community"].isna().tolist() == [False] * 34 + [True]
 
 
@@ -114,7 +115,7 @@ def test_a_sample_reads_back_to_the_very_same_fit(format):
     graph = read_graph(exports.export_sample(format, sample))
     assert (graph.degrees == 0).any()
     assert graph.nodes == list(map(str, range(200)))
-    assert np.array_equal(geonmf.fit(graph, 3).memberships, geonmf.fit(sample, 3).memberships)
+    assert np.array_equal(run_method(graph, 3).memberships, run_method(sample, 3).memberships)
     truth = read_groups(exports.truth_csv(sample), graph.nodes)
     assert np.allclose(truth.memberships, sample.memberships, rtol=0, atol=1e-15)
 

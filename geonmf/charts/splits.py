@@ -1,0 +1,161 @@
+"""The fits at several K in one picture: a row for each, with ribbons where members go."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from geonmf._support.arrays import Floats
+from geonmf._support.words import shortened
+from geonmf.charts.chart import RULE, Chart, Trace, note, plain
+from geonmf.charts.palette import HIGHLIGHT, UNKNOWN, blend
+from geonmf.charts.view import View
+from geonmf.evaluate.choose_k import Choice
+from geonmf.evaluate.members import main_communities
+from geonmf.evaluate.splits import STABLE, Level, shared_members
+
+THICKNESS = 0.4  # of a row of communities, where rows are 1 apart
+GAPS = 0.12  # of a row's length, between its communities
+LEAST_RIBBON = 0.15  # of the members of the community that it leads to
+
+
+def splits_chart(levels: Sequence[Level], choice: Choice | None, view: View) -> Chart:
+    """Each community as a bar as long as it is large, in the colours that its members have now.
+
+    Unstable ones are hatched. Beside each row is the evidence for its K. A click gives a K.
+    """
+    colours = [_colours(level, view) for level in levels]
+    sizes = [np.bincount(x.main[x.main >= 0], minlength=x.k) for x in levels]
+    shared = [shared_members(x.main, y.main, (x.k, y.k)) for x, y in pairwise(levels)]
+    scale = (1 - GAPS) / len(view.fit.nodes)
+    starts: list[Floats] = []
+    for row, size in enumerate(sizes):
+        order = np.arange(len(size))
+        if row:  # under the community that most of its members come from, so that few ribbons cross
+            centres, sources = starts[-1] + scale * sizes[row - 1] / 2, shared[row - 1]
+            order = np.lexsort((centres @ sources / size.clip(1), centres[sources.argmax(axis=0)]))
+        lengths = scale * size[order] + GAPS / max(len(size) - 1, 1)
+        starts.append((lengths.cumsum() - lengths)[np.argsort(order)])
+
+    traces = [
+        _bars(level, row, starts[row], scale * sizes[row], colours[row], view)
+        for row, level in enumerate(levels)
+    ]
+    shapes = [
+        ribbon
+        for row, counts in enumerate(shared)
+        for ribbon in _ribbons(scale * counts, row, starts[row], starts[row + 1], colours[row + 1])
+    ]
+    ks = [level.k for level in levels]
+    bare = {"showgrid": False, "showticklabels": False, "fixedrange": True}
+    layout: dict[str, Any] = {
+        "barmode": "overlay",
+        "showlegend": False,
+        "uniformtext": {"minsize": 10, "mode": "hide"},
+        "margin": {"t": 24, "b": 26},
+        "xaxis": {**bare, "domain": [0, 0.8], "range": [-0.005, 1.005]},
+        "yaxis": {
+            "tickvals": list(range(len(ks))),
+            "ticktext": [f"<b>▸ K = {k}</b>" if k == view.fit.k else f"K = {k}" for k in ks],
+            "range": [max(len(ks), 1) - 0.6, -0.4],
+            "showgrid": False,
+            "fixedrange": True,
+        },
+        "shapes": shapes,
+        "annotations": [note("Hatched: changes when a fifth of the edges are left out.")],
+    }
+    if choice is not None:
+        traces.append(_evidence(ks, choice, view.fit.k))
+        layout["xaxis2"] = {**bare, "domain": [0.84, 1], "zeroline": True, "zerolinecolor": RULE}
+        layout["annotations"].append(note("evidence", x=1, xanchor="right", y=1, yanchor="bottom"))
+    return Chart(traces, layout, _description(levels))
+
+
+def _colours(level: Level, view: View) -> list[str]:
+    """The colour of the community in `view` that has most of each one's members."""
+    counts = shared_members(level.main, main_communities(view.fit), (level.k, view.fit.k))
+    return blend(np.eye(view.width)[np.array(view.community_ids)[counts.argmax(axis=1)]])
+
+
+def _bars(
+    level: Level, row: int, starts: Floats, lengths: Floats, colours: list[str], view: View
+) -> Trace:
+    names = [[shortened(view.fit.nodes[x], 24) for x in rows.tolist()] for rows in level.leaders]
+    details = [
+        f"<b>K = {level.k}</b>, community {a + 1}: {length / (1 - GAPS):.0%} of the nodes<br>"
+        + plain(", ".join(names[a]))
+        for a, length in enumerate(lengths)
+    ]
+    hatching = [""] * level.k
+    if (stability := level.stability) is not None:
+        details = [f"{x}<br>stability {y:.2f}" for x, y in zip(details, stability, strict=True)]
+        hatching = ["/" if value < STABLE else "" for value in stability]
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "y": [row] * level.k,
+        "base": starts.tolist(),
+        "x": lengths,
+        "width": THICKNESS,
+        "marker": {
+            "color": colours,
+            "line": {"color": colours, "width": 1},
+            "pattern": {"shape": hatching, "size": 6, "solidity": 0.25},
+        },
+        "text": [plain(leading[0]) if leading else "" for leading in names],
+        "textposition": "inside",
+        "insidetextanchor": "middle",
+        "textangle": 0,
+        "textfont": {"size": 11, "color": "white", "shadow": "0 0 3px black, 0 0 2px black"},
+        "hovertext": details,
+        "hovertemplate": "%{hovertext}<extra></extra>",
+        "meta": {"ids": [level.k] * level.k},
+    }
+
+
+def _ribbons(
+    widths: Floats, row: int, above: Floats, below: Floats, colours: list[str]
+) -> list[dict[str, Any]]:
+    """From the communities of one row to those of the next, as wide as the members they share."""
+    down, across = np.argsort(above), np.argsort(below)
+    tops = above[:, None] + (widths[:, across].cumsum(axis=1)[:, np.argsort(across)] - widths)
+    feet = below + (widths[down].cumsum(axis=0)[np.argsort(down)] - widths)
+    start, middle, end = row + THICKNESS / 2, row + 0.5, row + 1 - THICKNESS / 2
+    ribbons = []
+    for a, b in np.argwhere(widths > LEAST_RIBBON * widths.sum(axis=0)):
+        left, right = (
+            [f"{x:.4f},{y:g}" for x, y in zip(xs, (start, middle, middle, end), strict=True)]
+            for xs in np.repeat([tops[a, b], feet[a, b]], 2) + np.array([[0], [widths[a, b]]])
+        )
+        path = f"M{left[0]}C{' '.join(left[1:])}L{right[3]}C{' '.join(right[2::-1])}Z"
+        style = {"fillcolor": colours[b], "opacity": 0.3, "line": {"width": 0}, "layer": "below"}
+        ribbons.append({"type": "path", "path": path, **style})
+    return ribbons
+
+
+def _evidence(ks: list[int], choice: Choice, k: int) -> Trace:
+    evidence = dict(zip(choice.candidates.tolist(), choice.strengths.tolist(), strict=True))
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "xaxis": "x2",
+        "y": list(range(len(ks))),
+        "x": [evidence.get(x) for x in ks],
+        "width": THICKNESS,
+        "marker": {"color": [HIGHLIGHT if x == k else UNKNOWN for x in ks]},
+        "text": ["suggested" * (x == choice.k) for x in ks],
+        "textfont": {"size": 11},
+        "customdata": ks,
+        "hovertemplate": "K = %{customdata}: %{x:,.3r}<extra></extra>",
+        "meta": {"ids": ks},
+    }
+
+
+def _description(levels: Sequence[Level]) -> str:
+    stable = [
+        f"{np.count_nonzero(stability >= STABLE)} of {level.k}"
+        for level in levels
+        if (stability := level.stability) is not None
+    ]
+    return f"How communities split as K rises. Stable ones: {', '.join(stable) or 'not yet known'}."

@@ -1,0 +1,135 @@
+"""How communities split as K rises, and which of them survive a resampling of the edges."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+
+from geonmf._support.arrays import Floats, Indices
+from geonmf.errors import FitError
+from geonmf.evaluate.members import leaders, main_communities
+from geonmf.evaluate.resampling import without_edges
+from geonmf.graph.graph import Graph
+from geonmf.methods import MethodLike, run_method
+from geonmf.methods.fit_record import Fit
+from geonmf.methods.matching import best_matching
+
+RESAMPLES = 3
+LEFT_OUT = 0.2  # of the edges, in each resample
+STABLE = 0.6  # the least Jaccard index that Hennig takes for a pattern in the data
+LEVELS = 10
+NAMED = 3  # leaders kept for each community
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    """What is kept of the fit at one K."""
+
+    k: int
+    main: Indices  # each node's main community, or −1
+    leaders: list[Indices]
+    similarities: tuple[Floats, ...] = ()  # for each resample, each community's Jaccard index
+
+    @property
+    def stability(self) -> Floats | None:
+        """For each community, from 0 to 1; None until a resample has been fitted."""
+        return np.mean(self.similarities, axis=0) if self.similarities else None
+
+
+def ks_around(k: int, most: int) -> list[int]:
+    """About ten values from 2 to `most`: `k`, its neighbours, and wider steps up to twice `k`.
+
+    Examples
+    --------
+    >>> ks_around(3, 50), ks_around(30, 50)
+    ([2, 3, 4, 5, 6, 7, 8], [2, 3, 5, 8, 13, 20, 29, 30, 31, 32, 50])
+    """
+    top = min(most, max(8, 2 * k))
+    if top <= LEVELS + 2:
+        return list(range(2, top + 1))
+    steps = np.geomspace(2, top, LEVELS - 2).round().astype(int).tolist()
+    return sorted({*steps, *range(k - 1, min(k + 1, top) + 1)})
+
+
+def split_steps(ks: Sequence[int], resamples: int = RESAMPLES) -> int:
+    """How many items `split_levels` yields."""
+    return len(ks) * (1 + resamples)
+
+
+def split_levels(
+    graph: Graph,
+    ks: Sequence[int],
+    method: MethodLike = "refined",
+    seed: int = 0,
+    resamples: int = RESAMPLES,
+    known: Sequence[Fit] = (),
+) -> Iterator[tuple[Level, ...]]:
+    """Fit each K, then fit each again with a fifth of the edges left out, yielding after every fit.
+
+    A community's stability is the Jaccard index between its members and those of the community
+    that it is paired with in a refit, averaged over the resamples.
+
+    Parameters
+    ----------
+    graph : Graph
+    ks : sequence of int
+        A K at which the method has no answer is left out.
+    method, seed
+        As for `fit`.
+    resamples : int
+    known : sequence of Fit
+        Fits of this graph that need not be made again.
+
+    Yields
+    ------
+    tuple of Level
+        All that is known so far, by rising K.
+
+    References
+    ----------
+    Hennig (2007). Cluster-wise assessment of cluster stability.
+    Zappia and Oshlack (2018). Clustering trees.
+
+    Examples
+    --------
+    >>> import geonmf
+    >>> graph = geonmf.as_graph(geonmf.simulate(300, 2, rho=0.3, alpha=0.05))
+    >>> *_, (two, three) = split_levels(graph, [2, 3], resamples=1)
+    >>> bool(two.stability.min() > 0.9 > three.stability.min())
+    True
+    """
+    levels: dict[int, Level] = {}
+    ks, fits = sorted(ks), {fit.k: fit for fit in known}
+    for k in ks:
+        with suppress(FitError):
+            fit = fits.get(k) or run_method(graph, k, method, seed)
+            levels[k] = Level(k, main_communities(fit), leaders(fit, graph.degrees, NAMED, side=1))
+        yield tuple(levels.values())
+
+    for resample, k in product(range(resamples), ks):
+        if k in levels:
+            draws = np.random.default_rng([seed, resample]).random(graph.edge_count)
+            fewer = without_edges(graph, np.flatnonzero(draws < LEFT_OUT))
+            try:
+                other = main_communities(run_method(fewer, k, method, seed))
+            except FitError:
+                other = np.full(len(graph.nodes), -1)
+            found = _similarities(levels[k].main, other, k)
+            levels[k] = replace(levels[k], similarities=(*levels[k].similarities, found))
+        yield tuple(levels.values())
+
+
+def shared_members(first: Indices, second: Indices, shape: tuple[int, int]) -> Floats:
+    """How many nodes have each pair of main communities in two fits."""
+    both = (first >= 0) & (second >= 0)
+    cells = np.ravel_multi_index((first[both], second[both]), shape)
+    return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape).astype(float)
+
+
+def _similarities(main: Indices, other: Indices, k: int) -> Floats:
+    shared = shared_members(main, other, (k, k))
+    either = shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared
+    jaccard = shared / either.clip(1)
+    return jaccard[np.arange(k), best_matching(jaccard)]

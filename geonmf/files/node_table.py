@@ -1,0 +1,217 @@
+"""A table about the nodes, joined to a graph by id. Its columns become node attributes."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from geonmf._support.arrays import Indices
+from geonmf._support.words import counted
+from geonmf.errors import InputError
+from geonmf.evaluate.attributes import as_text, categories, quantities
+from geonmf.files.groups import Groups, groups_from_attribute
+from geonmf.files.limits import LIBRARY_LIMITS, Limits
+from geonmf.files.names import node_rows, tidy_name
+from geonmf.files.reading import read_columns
+from geonmf.graph.ambiguity import ChoiceNeeded
+from geonmf.graph.conversion import as_graph
+from geonmf.graph.graph import Graph
+
+BINS = 5  # that a quantity is cut into, as groups
+MAX_GROUPS = 50
+
+# A number as a person means one: 007 and a long id are text.
+_NUMBER = re.compile(r"[+-]?(?=\.?\d)(0|[1-9]\d{0,14})?(\.\d*)?([eE][+-]?\d{1,2})?", re.ASCII)
+_INDEX = "(index)"
+_MISSING = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", r"\N"}
+
+
+def join_nodes(
+    graph: Any,
+    table: Any,
+    *,
+    key: str | None = None,
+    side: str | None = None,
+    **reading: Any,
+) -> Graph:
+    """Add a table's columns to a graph's node attributes.
+
+    Parameters
+    ----------
+    graph : Graph, or anything that `as_graph` takes
+    table : path, bytes, binary file, DataFrame, or mapping of column names to sequences
+        A row for each node, in any order, under a row of headings.
+    key : str, optional
+        The column of node ids. By default it is the one that names the most nodes, and a pandas
+        index counts as a column.
+    side : str, optional
+        One of `graph.side_names`, if the sides of a two-mode graph share ids and neither the
+        key's heading nor the ids show which side the table is about.
+    **reading
+        For a file: `name`, `part`, `encoding` and `limits`, as for `read_graph`.
+
+    Returns
+    -------
+    Graph
+        With the same nodes and edges, so that a fit of `graph` is a fit of it too. Its last note
+        says how many rows and nodes found no match.
+
+    Examples
+    --------
+    >>> import geonmf, networkx
+    >>> table = {"id": ["b", "a", "z"], "age": [31, 45, 27]}
+    >>> graph = geonmf.join_nodes(networkx.path_graph("abc"), table)
+    >>> graph.attributes
+    {'age': [45, 31, None]}
+    >>> graph.notes[-1]
+    "The node table is joined by 'id'. Rows that match no node: 1 of 3. Nodes with no row: 1."
+    """
+    graph, columns = as_graph(graph), _columns(table, reading)
+    if key is not None and key not in columns:
+        raise InputError(f"The node table has no column {key!r}, only {str(list(columns))[:200]}.")
+    key = _key(columns, graph) if key is None else key
+    ids, meant = columns[key], np.ones(len(graph.nodes), dtype=bool)
+    if not ((rows := _matched(ids, graph)) >= 0).any():
+        raise InputError(f"The node table has none of the ids, such as {graph.nodes[0]!r:.60}.")
+    if (node_rows([key], graph.given_names) > rows).any():
+        raise InputError(f"The node table starts with the node {key!r}: add a row of headings.")
+    note = f"The node table is joined by {key!r}"
+    if graph.sides is not None and not graph.directed:
+        chosen = _side(graph, rows, len(ids), side or key, required=side is not None)
+        if chosen is not None:
+            meant, note = graph.sides == chosen, f"{note}, to the {graph.side_names[chosen]} side"
+            rows = np.where(meant, rows, -1)
+
+    attributes = dict(graph.attributes)
+    for name, cells in columns.items():
+        if name not in (key, _INDEX):
+            values = _typed(cells)
+            _add(attributes, name, [None if row < 0 else values[row] for row in rows.tolist()])
+    note += f". {_unmatched(ids, rows[meant])}"
+    return replace(graph, attributes=attributes, notes=(*graph.notes, note))
+
+
+def groups_of_column(graph: Graph, column: str, limits: Limits = LIBRARY_LIMITS) -> Groups:
+    """Any attribute as known groups: a quantity by its quintiles, else its 50 commonest values."""
+    if column not in graph.attributes:
+        known = str(list(graph.attributes))[:200]
+        raise InputError(f"There is no node column {column!r}, only {known}.")
+    notes = []
+    if (numbers := quantities(graph.attributes[column])) is not None:
+        known_rows = ~np.isnan(numbers)
+        cuts = np.quantile(numbers[known_rows], np.arange(1, BINS) / BINS, method="lower")
+        bins = np.unique(np.searchsorted(cuts, numbers[known_rows]), return_inverse=True)[1]
+        codes = np.full(len(numbers), -1)
+        codes[known_rows] = bins
+        spans = (numbers[codes == code] for code in range(bins.max() + 1))
+        names = [f"{span.min():.6g} to {span.max():.6g}" for span in spans]
+    else:
+        found = categories(graph.attributes[column])
+        counts = np.bincount(found.codes[found.codes >= 0], minlength=len(found.values))
+        kept = np.argsort(-counts, kind="stable")[:MAX_GROUPS]
+        names, ranks = [found.values[code] for code in kept], np.full(len(counts) + 1, -1)
+        ranks[kept] = np.arange(len(kept))
+        codes = ranks[found.codes]
+        if len(kept) < len(counts):
+            notes.append(f"The {len(kept)} commonest of {len(counts):,} values are the groups.")
+    numbered = {column: [None if code < 0 else code for code in codes.tolist()]}
+    groups = groups_from_attribute(replace(graph, attributes=numbered), column, limits)
+    notes = [f"Groups are from {column!r}.", *notes, *groups.notes]
+    return replace(groups, names=tuple(names[int(x)] for x in groups.names), notes=tuple(notes))
+
+
+def _columns(table: Any, reading: Mapping[str, Any]) -> dict[str, list[Any]]:
+    if hasattr(table, "notna"):  # pandas
+        cells = table.astype(object).where(table.notna(), None)
+        columns = {str(name): values.tolist() for name, values in cells.items()}
+        return {str(table.index.name or _INDEX): list(table.index)} | columns
+    if hasattr(table, "to_dict"):  # polars
+        table = table.to_dict(as_series=False)
+    if not isinstance(table, Mapping):
+        return read_columns(table, **reading)
+    columns = {str(name): np.asarray(cells, dtype=object).tolist() for name, cells in table.items()}
+    if len(set(map(len, columns.values()))) != 1:
+        raise InputError("The node table needs columns, all of one length.")
+    return columns
+
+
+def _key(columns: Mapping[str, Sequence[Any]], graph: Graph) -> str:
+    """The column that names the most nodes. Numbers in any column can name a few by chance."""
+    named = {name: len(np.setdiff1d(_matched(ids, graph), [-1])) for name, ids in columns.items()}
+    # An index without a name may only count the rows, so it must do far better than any column.
+    key = max(named, key=lambda name: named[name] / (2.1 if name == _INDEX else 1))
+    few = 0 < 2 * named[key] < min(len(columns[key]), len(graph.nodes))
+    if few and (key != next(iter(columns)) or categories(columns[key]).repeat):
+        raise ChoiceNeeded(
+            "No column of the node table clearly holds the nodes' ids.",
+            {f"they are in {key!r}": {"key": key}},
+        )
+    return key
+
+
+def _matched(ids: Sequence[Any], graph: Graph) -> Indices:
+    """For each node, the table's first row that has its id, or −1."""
+    backwards = node_rows(ids[::-1], graph.nodes)
+    if graph.sides is not None and not (backwards >= 0).any():
+        backwards = node_rows(ids[::-1], graph.given_names)
+    return np.where(backwards < 0, -1, len(ids) - 1 - backwards)
+
+
+def _side(graph: Graph, rows: Indices, count: int, heading: str, required: bool) -> int | None:
+    """The side that a table is about, or None if it is about both."""
+    names = [name.casefold() for name in graph.side_names]
+    first, second = (np.setdiff1d(rows[graph.sides == side], [-1]) for side in (0, 1))
+    shared = len(np.intersect1d(first, second))
+    if heading.casefold() in names and (shared or required):
+        return names.index(heading.casefold())
+    if required:
+        raise InputError(f"side must be one of {', '.join(graph.side_names)}, not {heading!r}.")
+    if not shared:
+        return None if len(first) and len(second) else int(not len(first))
+    # Both sides have these ids, so the table must list just about the nodes of one side.
+    sizes, found = np.bincount(graph.sides), np.array([len(first), len(second)])
+    if len(fitting := np.flatnonzero(found >= 0.95 * (sizes + count - found))) == 1:
+        return int(fitting[0])
+    raise ChoiceNeeded(
+        "Both sides of the graph have the ids in the node table.",
+        {f"it is about the {name} side": {"side": name} for name in graph.side_names},
+    )
+
+
+def _typed(cells: list[Any]) -> list[Any]:
+    """A column as numbers if all its cells are, with None for what is missing."""
+    if set(map(type, cells)) != {str}:
+        return [cell if as_text(cell) else None for cell in cells]
+    given = set(cells) - _MISSING
+    if all(map(_NUMBER.fullmatch, given)):
+        number = int if all(cell.lstrip("+-").isdigit() for cell in given) else float
+        return [number(cell) if cell in given else None for cell in cells]
+    if all(len(cell) == 2 and cell.isupper() for cell in given):
+        given.add("NA")  # Namibia, or North America
+    return [cell if cell in given else None for cell in cells]
+
+
+def _add(attributes: dict[str, Any], name: str, values: list[Any]) -> None:
+    """Fill the gaps of an attribute of this name, or take another name if they disagree."""
+    while name in attributes:
+        pairs = list(zip(attributes[name], values, strict=True))
+        if all(old is None or new is None or old == new for old, new in pairs):
+            values = [old if new is None else new for old, new in pairs]
+            break
+        name += " (table)"
+    attributes[name] = values
+
+
+def _unmatched(ids: Sequence[Any], rows: Indices) -> str:
+    used = {tidy_name(ids[row]) for row in rows[rows >= 0].tolist()}
+    matched = sum(tidy_name(x) in used for x in ids)
+    words = f"All {counted(len(ids), 'row')} match."
+    if matched < len(ids):
+        words = f"Rows that match no node: {len(ids) - matched:,} of {len(ids):,}."
+    if repeats := matched - len(used):
+        words += f" Rows left out because an earlier one has their id: {repeats:,}."
+    if missing := np.count_nonzero(rows < 0):
+        words += f" Nodes with no row: {missing:,}."
+    return words
