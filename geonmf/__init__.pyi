@@ -23,5 +23,6 @@ from .methods.fit_record import Fit as Fit
 from .methods.matching import match_columns as match_columns
 from .model.mmsb import Sample as Sample
 from .model.mmsb import simulate as simulate
+from .report.network import project_report as project_report
 from .study.sweep import sweep as sweep
 from .version import __version__ as __version__

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from geonmf._support.arrays import Floats, Indices
+from geonmf.errors import InputError
 from geonmf.graph.graph import Graph
 
 FEW_VALUES = 10
@@ -26,6 +27,14 @@ class Categories:
     def repeat(self) -> bool:
         """Whether nodes share values, as they do countries and don't names."""
         return 2 * len(self.values) <= np.count_nonzero(self.codes >= 0)
+
+
+def attribute(graph: Graph, column: str) -> Sequence[Any]:
+    """A node attribute's values. If there is no such one, the error lists those that there are."""
+    if column not in graph.attributes:
+        known = ", ".join(map(repr, graph.attributes))[:200] or "none"
+        raise InputError(f"There is no node column {column!r:.60}. The nodes have: {known}.")
+    return graph.attributes[column]
 
 
 def as_text(value: Any) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from geonmf._support.arrays import Indices
 from geonmf._support.words import counted
 from geonmf.errors import InputError
-from geonmf.evaluate.attributes import as_text, categories, quantities
+from geonmf.evaluate.attributes import as_text, attribute, categories, quantities
 from geonmf.files.groups import Groups, groups_from_attribute
 from geonmf.files.limits import LIBRARY_LIMITS, Limits
 from geonmf.files.names import node_rows, tidy_name
@@ -95,11 +95,8 @@ def join_nodes(
 
 def groups_of_column(graph: Graph, column: str, limits: Limits = LIBRARY_LIMITS) -> Groups:
     """Any attribute as known groups: a quantity by its quintiles, else its 50 commonest values."""
-    if column not in graph.attributes:
-        known = str(list(graph.attributes))[:200]
-        raise InputError(f"There is no node column {column!r}, only {known}.")
-    notes = []
-    if (numbers := quantities(graph.attributes[column])) is not None:
+    values, notes = attribute(graph, column), []
+    if (numbers := quantities(values)) is not None:
         known_rows = ~np.isnan(numbers)
         cuts = np.quantile(numbers[known_rows], np.arange(1, BINS) / BINS, method="lower")
         bins = np.unique(np.searchsorted(cuts, numbers[known_rows]), return_inverse=True)[1]
@@ -108,7 +105,7 @@ def groups_of_column(graph: Graph, column: str, limits: Limits = LIBRARY_LIMITS)
         spans = (numbers[codes == code] for code in range(bins.max() + 1))
         names = [f"{span.min():.6g} to {span.max():.6g}" for span in spans]
     else:
-        found = categories(graph.attributes[column])
+        found = categories(values)
         counts = np.bincount(found.codes[found.codes >= 0], minlength=len(found.values))
         kept = np.argsort(-counts, kind="stable")[:MAX_GROUPS]
         names, ranks = [found.values[code] for code in kept], np.full(len(counts) + 1, -1)

@@ -14,7 +14,7 @@ from scipy.sparse import issparse
 
 from geonmf._support.lazy import lazy_property
 from geonmf.errors import InputError
-from geonmf.evaluate.attributes import display_names
+from geonmf.evaluate.attributes import attribute, display_names
 from geonmf.evaluate.members import bridging
 from geonmf.evaluate.same_nodes import in_order_of
 from geonmf.files.archive import pack, unpack
@@ -103,9 +103,8 @@ class Project:
             raise InputError(f"names must be {k} strings, not {str(self.names)[:200]}.")
         if not len(colours) == len(set(colours) & set(range(MAX_COMMUNITIES))) == k:
             raise InputError(f"colours must be {k} different places, not {str(colours)[:200]}.")
-        if self.label is not None and self.label not in graph.attributes:
-            known = str(list(graph.attributes))[:200]
-            raise InputError(f"There is no node column {self.label!r} for names, only {known}.")
+        if self.label is not None:
+            attribute(graph, self.label)
         if self.groups is None and self.groups_column is not None:
             vars(self).update(groups=groups_of_column(graph, self.groups_column))
         vars(self).update(graph=graph, names=tuple(map(str.strip, names)), colours=colours)
@@ -123,6 +122,11 @@ class Project:
             names = [x if counts[x] == 1 else f"{x} ({a + 1})" for a, x in enumerate(names)]
         return names
 
+    @property
+    def degree_heading(self) -> str:
+        """What `graph.degrees` are called, which depends on whether the edges have weights."""
+        return "total weight" if (self.graph.adjacency.data != 1).any() else "degree"
+
     def to_frame(self) -> "pd.DataFrame":
         """A row for each node: its main community, degree, shares and attributes."""
         import pandas as pd
@@ -131,7 +135,7 @@ class Project:
         columns = {
             "node": list(map(str, graph.nodes)),
             **main_columns(self.fit, names),
-            "total weight" if (graph.adjacency.data != 1).any() else "degree": graph.degrees,
+            self.degree_heading: graph.degrees,
             "bridging": bridging(self.fit, graph.degrees),
             **dict(zip(names, self.fit.memberships.T, strict=True)),
         }
