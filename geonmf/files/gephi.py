@@ -18,7 +18,8 @@ from geonmf.graph.graph import Graph
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _ESCAPES = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
-_RESERVED = ("id", "label", "node_for_adding")  # Gephi or networkx would take these as its own
+# Gephi or networkx would take attributes of these names as its own.
+_RESERVED = re.compile("(?i)id|label|node_for_adding|[xyzrgb]|[xy]pos|size|color|d3")
 _BATCH = 1 << 16
 
 Values = Mapping[str, Sequence[Any]]
@@ -32,10 +33,10 @@ def graphml(graph: Graph, values: Values) -> bytes:
     output.write('<key id="label" for="node" attr.name="label" attr.type="string"/>\n')
     output.write('<key id="weight" for="edge" attr.name="weight" attr.type="double"/>\n')
     for key, (name, kind, _) in enumerate(columns):
-        output.write(f'<key id="d{key}" for="node" attr.name="{name}" attr.type="{kind}"/>\n')
+        output.write(f'<key id="a{key}" for="node" attr.name="{name}" attr.type="{kind}"/>\n')
     output.write('<graph edgedefault="undirected">\n')
     for row, (id, label) in enumerate(zip(ids, labels, strict=True)):
-        data = "".join(f'<data key="d{key}">{x}</data>' for key, x in _row(columns, row))
+        data = "".join(f'<data key="a{key}">{x}</data>' for key, x in _row(columns, row))
         output.write(f'<node id="{id}"><data key="label">{label}</data>{data}</node>\n')
     for u, v, weight in _edges(graph):
         ending = "/>" if weight is None else f'><data key="weight">{weight}</data></edge>'
@@ -50,10 +51,10 @@ def gexf(graph: Graph, values: Values) -> bytes:
     output = _started('<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">')
     output.write('<graph defaultedgetype="undirected" mode="static">\n<attributes class="node">\n')
     for key, (name, kind, _) in enumerate(columns):
-        output.write(f'<attribute id="d{key}" title="{name}" type="{kind}"/>\n')
+        output.write(f'<attribute id="a{key}" title="{name}" type="{kind}"/>\n')
     output.write("</attributes>\n<nodes>\n")
     for row, (id, label) in enumerate(zip(ids, labels, strict=True)):
-        data = "".join(f'<attvalue for="d{key}" value="{x}"/>' for key, x in _row(columns, row))
+        data = "".join(f'<attvalue for="a{key}" value="{x}"/>' for key, x in _row(columns, row))
         output.write(f'<node id="{id}" label="{label}"><attvalues>{data}</attvalues></node>\n')
     output.write("</nodes>\n<edges>\n")
     for number, (u, v, weight) in enumerate(_edges(graph)):
@@ -96,7 +97,10 @@ def _typed(values: Values) -> list[tuple[str, str, Sequence[Any]]]:
                 kind, column = "string", [None if x is None else _escaped(x) for x in column]
             else:
                 kind = "long" if all(issubclass(kind, Integral) for kind in kinds) else "double"
-        columns.append((_escaped(f"{name}_" if name in _RESERVED else name), kind, column))
+        title = name
+        while _RESERVED.fullmatch(title) or (title != name and title in values):
+            title += "_"
+        columns.append((_escaped(title), kind, column))
     return columns
 
 
