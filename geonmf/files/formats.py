@@ -50,14 +50,20 @@ _SUFFIXES = {
 }
 
 
-def load(source: Source, name: str | None, encoding: str, limits: Limits) -> tuple[str, bytes]:
-    """The format and the unpacked content, which is UTF-8 if the format is one of text."""
+def read_bytes(source: Source, limits: Limits) -> bytes:
+    """All of a path, bytes or a binary file, unless that is past the limit."""
     if isinstance(source, str | os.PathLike):
         limits.check("file_bytes", Path(source).stat().st_size)
         with Path(source).open("rb") as stream:
-            return load(stream, name or str(source), encoding, limits)
+            return read_bytes(stream, limits)
     data = source if isinstance(source, bytes) else _read(source, "file_bytes", limits)
     limits.check("file_bytes", len(data))
+    return data
+
+
+def load(source: Source, name: str | None, encoding: str, limits: Limits) -> tuple[str, bytes]:
+    """The format and the unpacked content, which is UTF-8 if the format is one of text."""
+    data = read_bytes(source, limits)
     try:
         if data.startswith(b"\x1f\x8b"):
             data = _read(gzip.GzipFile(fileobj=io.BytesIO(data)), "unpacked_bytes", limits)
@@ -70,7 +76,7 @@ def load(source: Source, name: str | None, encoding: str, limits: Limits) -> tup
     for signature, kind in _UNREADABLE.items():
         if re.match(signature, data[:512], re.DOTALL):
             raise InputError(f"This is not a graph file that can be read: it is {kind}.")
-    name = name or str(getattr(source, "name", ""))
+    name = name or (source if isinstance(source, str) else str(getattr(source, "name", "")))
     if _format(data, name) not in BINARY_FORMATS:
         data = _as_utf8(data, encoding)
     if not data or data.isspace():
@@ -97,6 +103,8 @@ def _zip_format(data: bytes, limits: Limits) -> str:
     names = [member.filename for member in members]
     if "xl/workbook.xml" in names:
         return "xlsx"
+    if "project.json" in names:
+        raise InputError("This is a saved project, not a graph file: open it as a project.")
     if all(name.endswith(".npy") for name in names):
         return "npz"
     raise InputError(f"This is a zip archive, of {', '.join(names)[:100]}: unpack it first.")

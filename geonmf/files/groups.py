@@ -137,8 +137,8 @@ def _share_columns(table: Table, names: list[str], others: list[int], header: bo
         if names[index] != MAIN_COLUMN and not re.search(r" (low|high) [\d.]+%$", names[index])
     ]
     cells = [table.columns[index][:HEAD_ROWS].to_pylist() for index in shares]
-    if names[0] == "node" and names[-1] == MAIN_COLUMN and shares:  # our own table
-        return shares
+    if names[0] == "node" and MAIN_COLUMN in names and shares:  # our own table
+        return [index for index in shares if index < names.index(MAIN_COLUMN)]
     if len(shares) < 2 or not all(is_number(cell) for column in cells for cell in column):
         return []
     whole = all(cell.strip().isdigit() for cell in cells[0])
