@@ -4,6 +4,7 @@
 2. `select_candidates`: the rows F that are within a factor 1 − ε₀ of the longest.
 3. `find_corners`: cluster F, and take one pure node from each cluster. `search_slack` chooses ε₀.
 4. `recover`: change to the basis of the pure nodes, which gives Θ̂.
+5. `refit_rates`, which is not in the paper: B̂ and ρ̂ by least squares, and a check of the fit.
 
 This is the form that the authors run. `geonmf_split` is the one that they prove things about.
 """
@@ -19,7 +20,8 @@ from geonmf.errors import FitError, real_number
 from geonmf.graph.noise_free import Network, NoiseFree
 from geonmf.methods.clustering import evenly_spaced, k_means, nearest
 from geonmf.methods.fit_record import Fit
-from geonmf.methods.rates import block_and_rho
+from geonmf.methods.noise_check import checked_against_noise
+from geonmf.methods.rates import block_and_rho, least_squares_rates
 from geonmf.methods.reach import reached_nodes
 from geonmf.methods.simplex import (
     condition_number,
@@ -45,9 +47,6 @@ def estimate(
     network: Network, k: int, random: np.random.Generator, *, slack: float | None = None
 ) -> Fit:
     """Fit GeoNMF, and then B̂ and ρ̂ by least squares given Θ̂.
-
-    The paper's own estimate of ρ, which `recover` gives, runs high, because it is read from rows
-    that were chosen for their length.
 
     Parameters
     ----------
@@ -77,9 +76,8 @@ def estimate(
     True
     """
     embedded = embed_graph(network, k, random)
-    fit = recover(embedded, search_slack(embedded, find_corners, slack))
-    block, rho = block_and_rho(network, fit.memberships)
-    return replace(fit, block=block, rho=rho)
+    corners = search_slack(embedded, find_corners, slack)
+    return refit_rates(network, recover(embedded, corners))
 
 
 @dataclass(frozen=True, eq=False)
@@ -350,6 +348,36 @@ def condition_notes(condition: float, k: int) -> tuple[str, ...]:
         f"GeoNMF could not find {k} well-separated corners. The best that it found, used here, "
         f"have condition number {condition:.3g}; true corners have about 1.",
     )
+
+
+def refit_rates(network: Network, fit: Fit) -> Fit:
+    """Step 5. Fit B̂ and ρ̂ by least squares given Θ̂, and check Θ̂ against the noise.
+
+    The paper's ρ̂ runs high, because it is read from rows that were chosen for their length.
+
+    Parameters
+    ----------
+    network : Graph or NoiseFree
+    fit : Fit
+        From `recover`.
+
+    Returns
+    -------
+    Fit
+        With the same memberships. B̂ need not be diagonal.
+
+    Examples
+    --------
+    >>> import numpy as np, geonmf
+    >>> graph = geonmf.simulate(rho=0.3).as_graph()
+    >>> embedded = embed_graph(graph, 3, np.random.default_rng(0))
+    >>> papers = recover(embedded, search_slack(embedded, find_corners))
+    >>> round(papers.rho, 1), round(refit_rates(graph, papers).rho, 1)
+    (0.4, 0.3)
+    """
+    rates = least_squares_rates(network, fit.memberships)
+    block, rho = block_and_rho(rates, fit.memberships.sum(axis=0))
+    return checked_against_noise(network, replace(fit, block=block, rho=rho), rates)
 
 
 widen, read_off, undivided, USABLE = search_slack, recover, degree_scaled, MAX_CONDITION

@@ -22,12 +22,15 @@ ALWAYS_CHECKED = 150_000  # entries, up to which the check costs about a millise
 
 @dataclass(frozen=True)
 class Solver:
+    """An eigenproblem, given by its product x ↦ Mx."""
+
     multiply: Callable[[Floats], Floats]
     size: int
     by_magnitude: bool
     random: np.random.Generator
 
     def solve(self, count: int, tolerance: float, spare: int) -> tuple[Floats, Floats]:
+        """`count` eigenpairs, from a Krylov space of 2 × count + `spare` dimensions."""
         try:
             return eigsh(
                 LinearOperator((self.size, self.size), self.multiply, dtype=np.float32),
@@ -51,6 +54,7 @@ class Solver:
         )
 
     def strength(self, values: Floats) -> Floats:
+        """What the eigenvalues are ranked by."""
         return np.abs(values) if self.by_magnitude else values
 
 
@@ -60,8 +64,12 @@ def lanczos(
     random: np.random.Generator,
     by_magnitude: bool,
     scale: Floats | None,
+    tolerance: float | None,
 ) -> tuple[Floats, Floats]:
-    """Eigenpairs of A, or of diag(scale) A diag(scale), in no particular order."""
+    """Eigenpairs of A, or of diag(scale) A diag(scale), in no particular order.
+
+    The parameters are those of `spectral.eigenpairs`.
+    """
     n, unit = adjacency.shape[0], adjacency.data.max()  # so that no weight overflows
     weights = np.empty(adjacency.nnz, np.float32)
     np.multiply(adjacency.data, 1 / unit, out=weights, casting="same_kind")
@@ -72,8 +80,8 @@ def lanczos(
 
     with shared_product(matrix) as multiply:
         solver = Solver(lambda x: factors * multiply(factors * x), n, by_magnitude, random)
-        values, vectors = solver.solve(count, tolerance=1e-2, spare=9)
-        if np.abs(values).min() < CLEAR_OF_NOISE * _noise_edge(matrix, factors):
+        values, vectors = solver.solve(count, tolerance or 1e-2, spare=12 if tolerance else 9)
+        if not tolerance and np.abs(values).min() < CLEAR_OF_NOISE * _noise_edge(matrix, factors):
             values, vectors = solver.solve(count, tolerance=1e-3, spare=24)
         repeated = (np.diff(np.sort(values)) < 1e-4 * np.abs(values).max()).any()
         if repeated or matrix.nnz <= ALWAYS_CHECKED:
@@ -85,8 +93,8 @@ def _swap_in_missed(solver: Solver, values: Floats, vectors: Floats) -> None:
     """One run of Lanczos can miss copies of an eigenvalue: look for them in what is left."""
     for _ in values:
         weakest, rest = solver.strength(values).argmin(), solver.without(values, vectors)
-        bar = max(solver.strength(values)[weakest], 0) + 0.01 * np.abs(values).max()
-        if solver.strength(rest.solve(1, tolerance=0.5, spare=8)[0])[0] <= bar:
+        threshold = max(solver.strength(values)[weakest], 0) + 0.01 * np.abs(values).max()
+        if solver.strength(rest.solve(1, tolerance=0.5, spare=8)[0])[0] <= threshold:
             return
         value, vector = rest.solve(1, tolerance=1e-3, spare=18)
         values[weakest], vectors[:, weakest] = value[0], vector[:, 0]

@@ -1,19 +1,18 @@
-"""Mixed-SCORE: divide the eigenvectors by the first, which cancels each node's degree.
+"""Mixed-SCORE: divide the eigenvectors by the first, which cancels each node's degree."""
 
-Jin, Ke and Luo, "Mixed Membership Estimation for Social Networks", Journal of Econometrics 2024.
-"""
+from contextlib import suppress
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from geonmf._support.arrays import Floats, Mask
-from geonmf.errors import FitError
+from geonmf.errors import FitError, real_number, whole_number
+from geonmf.graph.components import largest_component_rows
+from geonmf.graph.graph import Graph
 from geonmf.graph.noise_free import Network, NoiseFree
+from geonmf.methods.clustering import best_centres, nearest
 from geonmf.methods.fit_record import Fit
 from geonmf.methods.simplex import (
     in_basis,
-    k_means_centres,
-    nearest,
     onto_simplex,
     split_rates,
     squared_norms,
@@ -21,94 +20,177 @@ from geonmf.methods.simplex import (
 )
 from geonmf.methods.spectral import leading_eigenpairs
 
-MIN_CENTRES, MAX_CENTRES = 3, 10  # L / K
-MIN_ROWS_PER_CENTRE = 20  # with fewer, a centre is nearly as noisy as a row
-MAX_ROWS_PER_CENTRE = 200  # enough to place it
-UNSOUND = (
+CENTRES_PER_COMMUNITY = (2, 3, 4, 6, 10)  # the values of L / K that are tried after L = K + 1
+MIN_ROWS_PER_CENTRE = 10  # past L = 3K
+CORNER_VARIANCE = 1.2  # times the noise's: a corner's cluster with more still holds mixed nodes
+NO_INNER_LINKS = (
     "Mixed-SCORE scales each community by the links inside it, and one of the corners that it "
     "found has none, so the memberships are distorted."
 )
 
 
-def estimate(network: Network, k: int, random: np.random.Generator) -> Fit:
-    noisy = not isinstance(network, NoiseFree)
-    reached = largest_component(network)
-    values, vectors = component_eigenpairs(network, reached, k, random)
-    ratios = eigenvector_ratios(vectors, reached, noisy)
-    rows = np.flatnonzero(reached)
+def estimate(
+    network: Network,
+    k: int,
+    random: np.random.Generator,
+    *,
+    centres: int | None = None,
+    starts: int = 4,
+    threshold: float | None = None,
+) -> Fit:
+    """Fit Mixed-SCORE on the largest connected component.
 
-    centres = local_centres(ratios[rows], k, random) if noisy else ratios[rows]
-    chosen = successive_projection(centres, k)
-    corners = centres[chosen]
-    barycentric = in_basis(ratios, corners)
+    The ratios of eigenvectors fill a simplex. k-means reduces them to L centres, K of which are
+    taken as its corners v_k. A node's weights on the corners are divided by
+    b_k = (λ₁ + v_kᵀ diag(λ₂…λ_K) v_k)^(−1/2), clipped at zero and scaled to sum to 1.
+
+    Parameters
+    ----------
+    network : Graph or NoiseFree
+    k : int
+        The number of communities.
+    random : numpy.random.Generator
+    centres : int, optional
+        L, at least k. By default, `local_centres` chooses it. A noise-free P is not clustered.
+    starts : int
+        The number of runs of k-means for each L, of which the best is kept.
+    threshold : float, optional
+        The largest size of a ratio. By default log n, and no limit for a noise-free P.
+
+    Returns
+    -------
+    Fit
+        With degree factors, and a B̂ whose diagonal is constant. Its pure nodes are those nearest
+        to the corners.
+
+    References
+    ----------
+    Jin, Ke and Luo, "Mixed Membership Estimation for Social Networks", Journal of Econometrics
+    2024.
+
+    Examples
+    --------
+    >>> import geonmf
+    >>> sample = geonmf.simulate(n=300, hubs=0.5)
+    >>> geonmf.score(geonmf.fit(sample.noise_free(), 3, "mixed-score"), sample).error < 1e-9
+    True
+    """
+    n, starts = len(network.nodes), whole_number("starts", starts, 1)
+    if isinstance(network, NoiseFree):
+        rows, limit = np.flatnonzero(network.degrees), np.inf
+    else:
+        rows, limit = largest_component_rows(network), max(1, np.log(n))
+    if threshold is not None:
+        limit = real_number("threshold", threshold, 1)
+    reached = np.isin(np.arange(n), rows)
+    values, vectors = component_eigenpairs(network, reached, k, random)
+    first = np.maximum(np.abs(vectors[:, 0]), 1e-100)
+    ratios = (vectors * (reached / first)[:, None]).clip(-limit, limit)
+    ratios[:, 0] = 1
+
+    if isinstance(network, NoiseFree):
+        points = ratios[rows]
+    elif centres is None:
+        noise = entry_variances(network, values, vectors)[rows] / first[rows] ** 2
+        points = local_centres(ratios[rows], noise, starts, random)
+    else:
+        points = best_centres(ratios[rows], whole_number("centres", centres, k), starts, random)
+    chosen = successive_projection(points, k)
+    corners = points[chosen]
     rates = (corners * (values / values[0])) @ corners.T
-    strengths = np.sqrt(np.abs(rates.diagonal()) + 1e-12)  # 1 / b_k, in units of √λ₁
-    sound = bool((rates.diagonal() > 1e-12).all())
-    weights = barycentric * strengths
+    scales = np.sqrt(np.abs(rates.diagonal()) + 1e-12)  # 1 / b_k, in units of √λ₁
+    weights = in_basis(ratios, corners) * scales
     memberships, coordinates, unplaced = onto_simplex(weights, reached)
 
-    # The model gives every node its own degree, so the corners fix B only up to a scale for each
-    # community. The paper takes B's diagonal to be 1; ρ is then the scale that fits A's total.
-    block, _ = split_rates(rates / np.outer(strengths, strengths))
-    totals = memberships[rows].sum(axis=0)
+    # With a degree factor for each node, the corners fix B only up to a scale for each community.
+    # The paper takes B's diagonal to be 1; ρ is then the scale that fits the number of edges.
+    block, _ = split_rates(rates / np.outer(scales, scales))
+    factors = first * np.maximum(weights, 0).sum(axis=1) * reached
+    factors /= factors.mean()
+    sizes = factors @ memberships
     pure_nodes = rows[nearest(corners, ratios[rows])]
-    grouped = rows[np.isin(nearest(ratios[rows], centres), chosen)] if noisy else pure_nodes
+    exact = isinstance(network, NoiseFree)
+    at_corners = pure_nodes if exact else rows[np.isin(nearest(ratios[rows], points), chosen)]
+    linked_inside = bool((rates.diagonal() > 1e-12).all())
     return Fit(
         memberships=memberships,
         coordinates=coordinates,
         block=block,
-        rho=float(network.degrees[rows].sum() / (totals @ block @ totals)),
+        rho=float(network.degrees[rows].sum() / (sizes @ block @ sizes)),
         pure_nodes=pure_nodes,
-        candidates=np.union1d(grouped, pure_nodes),
+        candidates=np.union1d(at_corners, pure_nodes),
         embedding=ratios,
         eigenvalues=values,
         unplaced=unplaced,
-        corners_found=sound,
-        notes=() if sound else (UNSOUND,),
+        degree_factors=factors,
+        corners_found=linked_inside,
+        notes=() if linked_inside else (NO_INNER_LINKS,),
     )
-
-
-def largest_component(network: Network) -> Mask:
-    """The first eigenvector lives on one component, so the method can be run on one only."""
-    if isinstance(network, NoiseFree):
-        return network.degrees > 0
-    labels = connected_components(network.adjacency, connection="strong")[1]
-    return labels == np.bincount(labels).argmax()
 
 
 def component_eigenpairs(
     network: Network, component: Mask, k: int, random: np.random.Generator
 ) -> tuple[Floats, Floats]:
-    """The k eigenpairs of largest magnitude, with the positive (Perron) one first."""
+    """The k eigenpairs of largest magnitude, with the positive (Perron) one first.
+
+    That eigenvector is zero outside one component, so the method can be run on only one.
+    """
     if (size := np.count_nonzero(component)) < k:
         raise FitError(
             f"Cannot find {k} corners: Mixed-SCORE works on the largest connected component, "
             f"which has {size} nodes."
         )
-    values, vectors = leading_eigenpairs(
-        network, k, random, by_magnitude=k > 1, scale=component.astype(float)
-    )
+    scale = component.astype(float)
+    values, vectors = leading_eigenpairs(network, k, random, by_magnitude=k > 1, scale=scale)
+    if isinstance(network, Graph) and values[-1] < 0:
+        # Noise reaches 2√(Σ_i ξ_i² Σ_j A_ij²). A negative eigenvalue within that can outrank a
+        # weak community's positive one.
+        squares = (network.adjacency / values[-1]).power(2).sum(axis=1)
+        if 4 * squares @ vectors[:, -1] ** 2 > 1 and (values[:-1] > 0).all():
+            with suppress(FitError):
+                values, vectors = leading_eigenpairs(network, k, random, scale=scale)
     order = np.argsort(-values)
+    first = np.abs(vectors[component, order[0]])
+    if isinstance(network, NoiseFree) and first.min() < 1e-9 * first.max():
+        raise FitError("Mixed-SCORE needs a connected network, and no node joins these groups.")
     return values[order], vectors[:, order]
 
 
-def eigenvector_ratios(vectors: Floats, reached: Mask, noisy: bool) -> Floats:
-    """Rows (1, ξ₂/ξ₁, …, ξ_K/ξ₁), cut off at ±log n where noise could make them arbitrary."""
-    first = np.abs(vectors[:, :1])
-    if not noisy and first[reached].min() < 1e-9 * first.max():
-        raise FitError("Mixed-SCORE needs a connected network, and no node joins these groups.")
-    ratios = vectors / np.maximum(first, 1e-100) * reached[:, None]
-    ratios[:, 0] = 1
-    limit = max(1, np.log(len(vectors))) if noisy else np.inf
-    return ratios.clip(-limit, limit)
+def entry_variances(graph: Graph, values: Floats, vectors: Floats) -> Floats:
+    """The summed variance of each node's entries in eigenvectors 2 to K.
+
+    That is Σ_jk var(A_ij) ξ_k(j)² / λ_k², where var(A_ij) is taken as A_ij² − P̂_ij².
+    """
+    rows = vectors * (values / values[0])  # P̂ = rows · vectorsᵀ, in units of λ₁
+    weights = squared_norms(vectors[:, 1:] / (values[1:] / values[0]))
+    fitted = np.einsum("ij,ij->i", rows @ (vectors.T * weights @ vectors), rows)
+    return np.maximum((graph.adjacency / values[0]).power(2) @ weights - fitted, 0)
 
 
-def local_centres(rows: Floats, k: int, random: np.random.Generator) -> Floats:
-    """L centres of k-means, which trace the simplex with far less noise than the rows do."""
-    count = np.clip(len(rows) // MIN_ROWS_PER_CENTRE, MIN_CENTRES * k, MAX_CENTRES * k)
-    few = rows[random.permutation(len(rows))[: MAX_ROWS_PER_CENTRE * count]]
-    seeds, gaps = [0], squared_norms(few - few[0])
-    while len(seeds) < count and gaps.any():  # k-means++
-        seeds.append(random.choice(len(few), p=gaps / gaps.sum()))
-        gaps = np.minimum(gaps, squared_norms(few - few[seeds[-1]]))
-    return k_means_centres(few, few[seeds])
+def local_centres(rows: Floats, noise: Floats, starts: int, random: np.random.Generator) -> Floats:
+    """The centres of k-means for the smallest L at which the corners' clusters are only noise.
+
+    Fewer centres average mixed nodes into the corners, and more follow the noise outwards.
+
+    Parameters
+    ----------
+    rows : (n, K) array
+        The ratios.
+    noise : (n,) array
+        Each row's expected squared error.
+    starts, random
+        As for `estimate`.
+
+    Returns
+    -------
+    (L, K) array
+    """
+    n, k = rows.shape
+    most = max(3 * k, n // MIN_ROWS_PER_CENTRE)
+    for count in (k + 1, *(k * each for each in CENTRES_PER_COMMUNITY if k * each <= most)):
+        centres = best_centres(rows, count, starts, random)
+        clusters = nearest(rows, centres)
+        cornered = np.isin(clusters, successive_projection(centres, k))
+        if squared_norms(rows - centres[clusters]) @ cornered <= CORNER_VARIANCE * noise @ cornered:
+            break
+    return centres

@@ -7,20 +7,6 @@ from geonmf.graph.noise_free import Network, NoiseFree
 from geonmf.methods.simplex import split_rates
 
 
-def block_and_rho(
-    network: Network, memberships: Floats, degree_factors: Floats | None = None
-) -> tuple[Floats, float]:
-    """B̂ and ρ̂ from `least_squares_rates`, with negative rates raised to zero.
-
-    Least squares predicts as many edges as the graph has. Raising a rate adds some, so ρ̂ is
-    lowered until the count is right again.
-    """
-    rates = least_squares_rates(network, memberships, degree_factors)
-    block, _ = split_rates(rates)
-    sizes = memberships.sum(axis=0) if degree_factors is None else degree_factors @ memberships
-    return block, float(sizes @ rates @ sizes / (sizes @ block @ sizes))
-
-
 def least_squares_rates(
     network: Network, memberships: Floats, degree_factors: Floats | None = None
 ) -> Floats:
@@ -40,7 +26,14 @@ def least_squares_rates(
     -------
     (K, K) array
         Entries can be negative. For a two-mode graph, entry (a, b) is the rate from community a
-        of side 0 to community b of side 1. `split_rates` makes B̂ and ρ̂ of it.
+        of side 0 to community b of side 1. `block_and_rho` makes B̂ and ρ̂ of it.
+
+    Examples
+    --------
+    >>> import geonmf
+    >>> sample = geonmf.simulate(n=100, k=2, rho=0.4, block=[[1, 0.25], [0.25, 0.5]])
+    >>> least_squares_rates(sample.noise_free(), sample.memberships).round(6).tolist()
+    [[0.4, 0.1], [0.1, 0.2]]
     """
     rows = memberships if degree_factors is None else memberships * degree_factors[:, None]
     product = network.multiply(rows)
@@ -54,6 +47,16 @@ def least_squares_rates(
     # A's diagonal is not observed. As zeros it lowers the rates by about K/n, so fill it from P.
     diagonal = np.einsum("ij,ij->i", rows @ rates, rows)
     return rates + inverse @ (rows.T * diagonal @ rows) @ inverse
+
+
+def block_and_rho(rates: Floats, sizes: Floats) -> tuple[Floats, float]:
+    """B̂ and ρ̂ from `least_squares_rates`, for communities of these sizes (Σ_i s_i θ_i).
+
+    Least squares predicts as many edges as the graph has. Raising its negative rates to zero adds
+    some, so ρ̂ is lowered until the count is right again.
+    """
+    block, _ = split_rates(rates)
+    return block, float(sizes @ rates @ sizes / (sizes @ block @ sizes))
 
 
 def _inverse_gram(rows: Floats) -> Floats:

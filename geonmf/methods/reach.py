@@ -1,9 +1,9 @@
 """Which nodes a set of eigenvectors says anything about."""
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from geonmf._support.arrays import Floats, Mask
+from geonmf.graph.components import component_labels
 from geonmf.graph.noise_free import Network, NoiseFree
 from geonmf.methods.simplex import squared_norms
 
@@ -20,6 +20,5 @@ def reached_nodes(network: Network, vectors: Floats) -> Mask:
     rows = np.flatnonzero(faint)
     if len(rows) < len(mass) / 10 and (network.adjacency[rows] @ ~faint).all():
         return linked
-    # A is symmetric, so its strong components are its components, and need no transpose.
-    labels = connected_components(network.adjacency, connection="strong")[1]
+    labels = component_labels(network)
     return linked & (np.bincount(labels, mass)[labels] > 0.01)

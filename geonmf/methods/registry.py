@@ -29,6 +29,8 @@ class Method:
         What it assumes of the model, for `diagnose` to check.
     two_mode : bool
         Whether it fits two-mode and directed graphs.
+    checks_itself : bool
+        Whether its estimate has been checked against the noise already. If not, `fit` does that.
     """
 
     source: str | Callable[..., Any]
@@ -36,6 +38,7 @@ class Method:
     summary: str
     assumes: tuple[str, ...] = ()
     two_mode: bool = False
+    checks_itself: bool = False
 
     def estimator(self, options: Mapping[str, Any]) -> Callable[..., Fit]:
         """The function ``(network, k, random) -> Fit`` that runs the method with these options.
@@ -64,16 +67,26 @@ class Method:
 _NMF = ("no hubs", "assortative", "diagonal")
 _GEONMF = (*_NMF, "balanced")
 METHODS = {
-    "geonmf": Method("geonmf", "GeoNMF", "the longest embedded rows are the corners", _GEONMF),
+    "geonmf": Method(
+        "geonmf", "GeoNMF", "the longest embedded rows are the corners", _GEONMF, checks_itself=True
+    ),
     "geonmf-split": Method("geonmf_split", "GeoNMF (split)", "the paper's Algorithm 1", _GEONMF),
     "refined": Method(
-        "refined", "Refined", "geometry for the start, then the likelihood", two_mode=True
+        "refined",
+        "Refined",
+        "geometry for the start, then the likelihood",
+        two_mode=True,
+        checks_itself=True,
     ),
     "spacl": Method(
         "spacl", "SPACL", "prune outlying rows, then successive projection", ("no hubs",)
     ),
     "mixed-score": Method("mixed_score", "Mixed-SCORE", "eigenvector ratios, which cancel degrees"),
     "symnmf": Method("symnmf", "SymNMF", "minimise ‖A − WWᵀ‖ over nonnegative W", _NMF),
+    "occam": Method("occam", "OCCAM", "rows at unit length, then K-medians", ("assortative",)),
+    "variational": Method(
+        "variational", "Variational MMSB", "mean-field updates of each edge's roles"
+    ),
 }
 
 MethodLike: TypeAlias = str | Callable[..., Any] | Method

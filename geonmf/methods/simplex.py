@@ -25,23 +25,6 @@ def successive_projection(rows: Floats, k: int) -> Indices:
     return corners
 
 
-def nearest(rows: Floats, centres: Floats) -> Indices:
-    """For each row, the position of the nearest centre."""
-    return (rows @ centres.T - squared_norms(centres) / 2).argmax(axis=1)
-
-
-def k_means_centres(rows: Floats, centres: Floats, rounds: int = 20) -> Floats:
-    """Lloyd's algorithm from the given centres. One that loses all of its rows stays put."""
-    for _ in range(rounds):
-        groups = nearest(rows, centres)
-        sizes = np.bincount(groups, minlength=len(centres))[:, None]
-        sums = np.column_stack([np.bincount(groups, column, len(centres)) for column in rows.T])
-        before, centres = centres, np.where(sizes > 0, sums / np.maximum(sizes, 1), centres)
-        if np.array_equal(before, centres):
-            break
-    return centres
-
-
 def condition_number(corners: Floats) -> float:
     """1 for orthogonal corners of one length; large when they span a flat simplex."""
     spread = np.linalg.svd(corners, compute_uv=False)

@@ -24,8 +24,8 @@ def leading_eigenpairs(
     """
     values, vectors = eigenpairs(network, k, random, by_magnitude=by_magnitude, scale=scale)
     strengths = np.abs(values) if by_magnitude else values
-    floor = 1e-11 if isinstance(network, NoiseFree) else 1e-5
-    usable = np.count_nonzero(strengths > floor * strengths.max(initial=0))
+    rounding = 1e-11 if isinstance(network, NoiseFree) else 1e-5
+    usable = np.count_nonzero(strengths > rounding * strengths.max(initial=0))
     if usable < k:
         raise FitError(
             f"Cannot find {k} corners: that takes {k} {'nonzero' if by_magnitude else 'positive'} "
@@ -41,8 +41,28 @@ def eigenpairs(
     *,
     by_magnitude: bool = False,
     scale: Floats | None = None,
+    tolerance: float | None = None,
 ) -> tuple[Floats, Floats]:
-    """Up to `count` eigenpairs, largest first, whatever their signs."""
+    """Up to `count` eigenpairs, largest first, whatever their signs.
+
+    Parameters
+    ----------
+    network : Graph or NoiseFree
+    count : int
+    random : numpy.random.Generator
+        Starts ARPACK.
+    by_magnitude : bool
+        Whether the largest are those farthest from zero.
+    scale : (n,) array, optional
+        If given, the matrix is diag(scale) A diag(scale) in place of A.
+    tolerance : float, optional
+        ARPACK's. By default it is 10⁻², and 10⁻³ if the last eigenvalue is near the noise.
+
+    Returns
+    -------
+    values : (count,) array
+    vectors : (n, count) array
+    """
     n = len(network.nodes)
     factors = np.ones(n) if scale is None else scale
     if isinstance(network, NoiseFree):
@@ -51,7 +71,7 @@ def eigenpairs(
     elif n <= max(DENSE_NODES, 4 * count):
         values, vectors = np.linalg.eigh(network.adjacency.toarray() * np.outer(factors, factors))
     elif network.edge_count:
-        values, vectors = lanczos(network.adjacency, count, random, by_magnitude, scale)
+        values, vectors = lanczos(network.adjacency, count, random, by_magnitude, scale, tolerance)
     else:
         values, vectors = np.zeros(0), np.zeros((n, 0))
     order = np.argsort(-np.abs(values) if by_magnitude else -values, kind="stable")[:count]

@@ -11,7 +11,7 @@ from geonmf._support.arrays import Floats
 from geonmf.errors import FitError
 from geonmf.graph.noise_free import Network, NoiseFree
 from geonmf.methods.fit_record import Fit
-from geonmf.methods.rates import block_and_rho
+from geonmf.methods.rates import block_and_rho, least_squares_rates
 from geonmf.methods.simplex import onto_simplex
 
 MAX_NOISE_FREE_NODES = 4000  # P is written out in full for the function: 200 MB here
@@ -46,7 +46,7 @@ def estimate_with(
     memberships, coordinates, unplaced = onto_simplex(
         weights / weights.max(), np.ones(len(weights), bool)
     )
-    block, rho = block_and_rho(network, memberships)
+    block, rho = block_and_rho(least_squares_rates(network, memberships), memberships.sum(axis=0))
     pure_nodes = memberships.argmax(axis=0)
     return Fit(
         memberships=memberships,

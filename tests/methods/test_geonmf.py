@@ -150,7 +150,11 @@ def test_close_eigenvalues_are_not_swapped_for_noise(seed):
         (np.zeros((5, 5)), 2, "no edges"),
         (nx.empty_graph(0), 2, "no edges"),
         (nx.path_graph(3), 4, "k=4 is too large"),
-        (nx.complete_bipartite_graph(200, 200), 2, "2 positive eigenvalues, and the matrix has 1"),
+        (
+            nx.complete_multipartite_graph(200, 200),
+            2,
+            "2 positive eigenvalues, and the matrix has 1",
+        ),
         (geonmf.simulate(100).noise_free(), 4, "4 positive eigenvalues, and the matrix has 3"),
     ],
 )
@@ -181,7 +185,7 @@ def test_an_eigensolver_that_gives_up_is_a_fit_error(monkeypatch):
         ({"k": 2.5}, "not 2.5"),
         ({"method": "nmf"}, "'nmf'"),
         ({"seed": -1}, "not -1"),
-        ({"graph": np.ones((2, 3))}, r"\(2, 3\)"),
+        ({"graph": np.ones((2, 3)), "two_mode": False}, r"\(2, 3\)"),
         ({"graph": -np.ones((3, 3))}, "weight -1"),
     ],
 )
