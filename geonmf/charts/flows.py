@@ -40,4 +40,6 @@ def flows_chart(view: View, graph: Graph) -> Chart:
         "margin": {"t": 26},
         "annotations": [note(f"<b>Observed {unit}</b>", font={"size": 14}, **place)],
     }
-    return Chart([trace], layout, f"The {unit} observed between each pair of communities")
+    inside = np.trace(flows) / ((flows if graph.sides is not None else np.triu(flows)).sum() or 1)
+    words = f"The {unit} observed between each two communities; {inside:.0%} lies within one."
+    return Chart([trace], layout, words)

@@ -9,6 +9,7 @@ from geonmf.charts.bars import membership_bars
 from geonmf.charts.flows import flows_chart
 from geonmf.charts.heatmaps import block_heatmaps, membership_heatmaps
 from geonmf.charts.network import network_chart
+from geonmf.charts.palette import MAX_LEGEND
 from geonmf.charts.simplex import simplex_chart
 from geonmf.charts.view import View, view_against
 from geonmf.errors import InputError
@@ -18,8 +19,6 @@ from geonmf.files.project import Project
 from geonmf.methods.fit_record import Fit
 from geonmf.methods.matching import slots_against
 from geonmf.model.mmsb import Sample
-
-MAX_LEGEND = 12
 
 CHARTS = {
     "simplex": lambda view, _: simplex_chart(view),

@@ -45,12 +45,11 @@ def network_chart(view: View, adjacency: csr_array) -> Chart:
             remark += f" {shown.shape[1]:,} of {ends.shape[1]:,} edges are drawn."
     else:
         rows = _chosen_rows(view, adjacency, degrees)
-        ends = _strongest_edges(adjacency[rows][:, rows])
-        shown = ends
+        shown = ends = _strongest_edges(adjacency[rows][:, rows])
         remark = f"{len(rows):,} leading nodes of {n:,}, and their strongest edges.<br>"
         remark += "The whole is more mixed."
     points = np.zeros((n, 2))
-    points[rows] = _positions(ends, view.fit.memberships[rows])
+    points[rows] = _positions(ends, view.fit.memberships[rows], 20 if simulated else 50)
 
     line = {"color": f"rgba(128,128,128,{0.45 if shown.shape[1] < 400 else 0.25})", "width": 0.8}
     traces = [segments(*points[rows[shown]], line=line)]
@@ -118,7 +117,7 @@ def _strongest_edges(adjacency: csr_array) -> Indices:
     return np.array(np.triu((kept | kept.T) & (strengths > 0)).nonzero())
 
 
-def _positions(ends: Indices, memberships: Floats) -> Floats:
+def _positions(ends: Indices, memberships: Floats, steps: int) -> Floats:
     """A spring layout that starts from the memberships, so that it changes little with them."""
     import networkx as nx
 
@@ -128,7 +127,7 @@ def _positions(ends: Indices, memberships: Floats) -> Floats:
     graph = nx.empty_graph(n)
     graph.add_edges_from(ends.T.tolist())
     placed = nx.spring_layout(
-        graph, k=2.5 / n**0.5, pos=dict(enumerate(start)), iterations=20, seed=0
+        graph, k=2.5 / n**0.5, pos=dict(enumerate(start)), iterations=steps, seed=0
     )
     return np.array([placed[node] for node in range(n)])
 
@@ -136,8 +135,9 @@ def _positions(ends: Indices, memberships: Floats) -> Floats:
 def _nodes(view: View, rows: Indices, points: Floats, degrees: Floats) -> Trace:
     """Dots that grow with the degree. Those of a second side are squares."""
     picked, sides = np.isin(rows, view.picked), view.fit.sides
+    squares = view.mixtures[rows] ** 2  # or a hub's many small shares would turn it grey
     marker = {
-        "color": blend(view.mixtures[rows]),
+        "color": blend(squares / squares.sum(axis=1, keepdims=True).clip(1e-12)),
         "size": 6 + 12 * np.sqrt(degrees[rows] / degrees.max()),
         "opacity": 0.9,
         "line": {"color": HIGHLIGHT, "width": 2.5 * picked},

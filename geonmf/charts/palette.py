@@ -17,6 +17,7 @@ COLOURS = (
     "#dd55bb", "#cc8866", "#00ddff", "#558899", "#9944cc", "#229900", "#aaccee", "#6633bb",
     "#005588", "#aa7711", "#556688", "#ff77aa", "#cc5566", "#bbbb22",
 )  # fmt: skip
+MAX_LEGEND = 12  # colours in one legend
 UNKNOWN = "#999999"
 HIGHLIGHT = "#ee3377"
 
@@ -35,9 +36,9 @@ DIVERGING = [
 _CHANNELS = np.array([list(bytes.fromhex(code[1:])) for code in (*COLOURS, UNKNOWN)], dtype=float)
 
 
-def colour(slot: int) -> str:
-    """A community's colour. Past fifty they repeat."""
-    return COLOURS[slot % len(COLOURS)]
+def colour(community: int) -> str:
+    """The colour of the community with this id. Past fifty they repeat."""
+    return COLOURS[community % len(COLOURS)]
 
 
 def blend(mixtures: Floats) -> list[str]:

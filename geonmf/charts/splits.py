@@ -1,6 +1,7 @@
 """The fits at several K in one picture: a row for each, with ribbons where members go."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from geonmf._support.arrays import Floats
 from geonmf._support.words import shortened
 from geonmf.charts.chart import RULE, Chart, Trace, note, plain
-from geonmf.charts.palette import HIGHLIGHT, UNKNOWN, blend
+from geonmf.charts.palette import HIGHLIGHT, UNKNOWN, colour
 from geonmf.charts.view import View
 from geonmf.evaluate.choose_k import Choice
 from geonmf.evaluate.members import main_communities
@@ -17,6 +18,7 @@ from geonmf.evaluate.splits import STABLE, Level, shared_members
 
 THICKNESS = 0.4  # of a row of communities, where rows are 1 apart
 GAPS = 0.12  # of a row's length, between its communities
+ROW_LETTERS = 55  # about, in a chart of half the page
 LEAST_RIBBON = 0.15  # of the members of the community that it leads to
 
 
@@ -42,17 +44,16 @@ def splits_chart(levels: Sequence[Level], choice: Choice | None, view: View) -> 
         _bars(level, row, starts[row], scale * sizes[row], colours[row], view)
         for row, level in enumerate(levels)
     ]
-    shapes = [
-        ribbon
-        for row, counts in enumerate(shared)
-        for ribbon in _ribbons(scale * counts, row, starts[row], starts[row + 1], colours[row + 1])
-    ]
+    ribbons = defaultdict(list)  # a trace for each colour, as Plotly is slow with many shapes
+    for row, counts in enumerate(shared):
+        for b, outline in _ribbons(scale * counts, row, starts[row], starts[row + 1]):
+            ribbons[colours[row + 1][b]].append(outline)
+    traces += [_filled(outlines, fill) for fill, outlines in ribbons.items()]
     ks = [level.k for level in levels]
     bare = {"showgrid": False, "showticklabels": False, "fixedrange": True}
     layout: dict[str, Any] = {
         "barmode": "overlay",
         "showlegend": False,
-        "uniformtext": {"minsize": 10, "mode": "hide"},
         "margin": {"t": 24, "b": 26},
         "xaxis": {**bare, "domain": [0, 0.8], "range": [-0.005, 1.005]},
         "yaxis": {
@@ -62,7 +63,6 @@ def splits_chart(levels: Sequence[Level], choice: Choice | None, view: View) -> 
             "showgrid": False,
             "fixedrange": True,
         },
-        "shapes": shapes,
         "annotations": [note("Hatched: changes when a fifth of the edges are left out.")],
     }
     if choice is not None:
@@ -75,7 +75,7 @@ def splits_chart(levels: Sequence[Level], choice: Choice | None, view: View) -> 
 def _colours(level: Level, view: View) -> list[str]:
     """The colour of the community in `view` that has most of each one's members."""
     counts = shared_members(level.main, main_communities(view.fit), (level.k, view.fit.k))
-    return blend(np.eye(view.width)[np.array(view.community_ids)[counts.argmax(axis=1)]])
+    return [colour(view.community_ids[a]) for a in counts.argmax(axis=1)]
 
 
 def _bars(
@@ -103,7 +103,8 @@ def _bars(
             "line": {"color": colours, "width": 1},
             "pattern": {"shape": hatching, "size": 6, "solidity": 0.25},
         },
-        "text": [plain(leading[0]) if leading else "" for leading in names],
+        "text": [_fitting(*pair) for pair in zip(names, lengths, strict=True)],
+        "constraintext": "none",
         "textposition": "inside",
         "insidetextanchor": "middle",
         "textangle": 0,
@@ -114,24 +115,30 @@ def _bars(
     }
 
 
+def _fitting(names: list[str], length: float) -> str:
+    """The first name, cut to a bar of this length, or nothing if too little of it would be left."""
+    room = int(length * ROW_LETTERS)
+    return plain(shortened(names[0], room)) if names and room >= min(len(names[0]), 7) else ""
+
+
 def _ribbons(
-    widths: Floats, row: int, above: Floats, below: Floats, colours: list[str]
-) -> list[dict[str, Any]]:
-    """From the communities of one row to those of the next, as wide as the members they share."""
+    widths: Floats, row: int, above: Floats, below: Floats
+) -> Iterator[tuple[int, Floats]]:
+    """Outlines from one row's communities to the next's, as wide as the members they share."""
     down, across = np.argsort(above), np.argsort(below)
     tops = above[:, None] + (widths[:, across].cumsum(axis=1)[:, np.argsort(across)] - widths)
     feet = below + (widths[down].cumsum(axis=0)[np.argsort(down)] - widths)
-    start, middle, end = row + THICKNESS / 2, row + 0.5, row + 1 - THICKNESS / 2
-    ribbons = []
+    steps = np.linspace(0, 1, 9)
+    ys, eased = row + THICKNESS / 2 + (1 - THICKNESS) * steps, steps**2 * (3 - 2 * steps)
     for a, b in np.argwhere(widths > LEAST_RIBBON * widths.sum(axis=0)):
-        left, right = (
-            [f"{x:.4f},{y:g}" for x, y in zip(xs, (start, middle, middle, end), strict=True)]
-            for xs in np.repeat([tops[a, b], feet[a, b]], 2) + np.array([[0], [widths[a, b]]])
-        )
-        path = f"M{left[0]}C{' '.join(left[1:])}L{right[3]}C{' '.join(right[2::-1])}Z"
-        style = {"fillcolor": colours[b], "opacity": 0.3, "line": {"width": 0}, "layer": "below"}
-        ribbons.append({"type": "path", "path": path, **style})
-    return ribbons
+        left = np.column_stack([tops[a, b] + (feet[a, b] - tops[a, b]) * eased, ys])
+        yield b, np.vstack([left, left[::-1] + np.array([widths[a, b], 0]), [np.nan, np.nan]])
+
+
+def _filled(outlines: list[Floats], fill: str) -> Trace:
+    x, y = np.vstack(outlines).T
+    style = {"mode": "none", "fill": "toself", "fillcolor": fill, "opacity": 0.3}
+    return {"type": "scatter", "x": x, "y": y, "hoverinfo": "skip", **style}
 
 
 def _evidence(ks: list[int], choice: Choice, k: int) -> Trace:

@@ -22,7 +22,7 @@ from geonmf.methods.fit_record import Fit
 SIGNIFICANCE = 0.05  # for all of a column's values and communities together
 LEAST_SHARE = 0.08  # of a community, for a value to be listed
 VALUES_LISTED = 3  # for one column
-LEAST_MATCH = 0.4  # of a name's F score, and of the share of members that it is true of
+LEAST_MATCH = 0.4  # the F score between a community and the values that it is named for
 NAME_LETTERS = 40
 
 
@@ -173,7 +173,7 @@ def _means(name: str, numbers: Floats, main: Indices) -> Iterator[tuple[int, Tra
 
 
 def _name_by_values(traits: Sequence[Trait]) -> str:
-    """One value, or two of one column, with the best F score against the community."""
+    """One value or two of a column, true of half the members or more, with the best F score."""
     best, name = LEAST_MATCH, ""
     for column in dict.fromkeys(trait.column for trait in traits if trait.value):
         listed = [trait for trait in traits if trait.column == column]
@@ -181,7 +181,7 @@ def _name_by_values(traits: Sequence[Trait]) -> str:
             shared = sum(trait.inside for trait in chosen)
             holders = sum(trait.inside / trait.coverage for trait in chosen)
             score = 2 * shared / (1 + holders) - 0.1 * (len(chosen) - 1)  # one word reads better
-            if score > best and shared >= LEAST_MATCH:
+            if score > best and shared >= 0.5:
                 best, name = score, " and ".join(str(trait.value) for trait in chosen)
                 if _needs_column(str(chosen[0].value)):
                     name = f"{column} = {name}"

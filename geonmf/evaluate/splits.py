@@ -38,19 +38,18 @@ class Level:
         return np.mean(self.similarities, axis=0) if self.similarities else None
 
 
-def ks_around(k: int, most: int) -> list[int]:
-    """About ten values from 2 to `most`: `k`, its neighbours, and wider steps up to twice `k`.
+def ks_around(k: int, most: int, suggested: int = 2) -> list[int]:
+    """About ten values from 2 to twice `k` or `most`, with `k`, its neighbours and `suggested`.
 
     Examples
     --------
     >>> ks_around(3, 50), ks_around(30, 50)
     ([2, 3, 4, 5, 6, 7, 8], [2, 3, 5, 8, 13, 20, 29, 30, 31, 32, 50])
     """
-    top = min(most, max(8, 2 * k))
-    if top <= LEVELS + 2:
-        return list(range(2, top + 1))
-    steps = np.geomspace(2, top, LEVELS - 2).round().astype(int).tolist()
-    return sorted({*steps, *range(k - 1, min(k + 1, top) + 1)})
+    top = max(8, 2 * k)
+    steps = np.geomspace(2, max(2, min(top, most)), LEVELS - 2).round().astype(int).tolist()
+    ks = {*(range(2, top + 1) if top <= LEVELS + 2 else steps), k - 1, k, k + 1, suggested}
+    return sorted(x for x in ks if 2 <= x <= most)
 
 
 def split_steps(ks: Sequence[int], resamples: int = RESAMPLES) -> int:

@@ -28,11 +28,12 @@ TITLES = {
     "network": "The network: a larger dot has more edges",
     "simplex": "The simplex: the nearer a corner, the larger that share",
     "flows": "Edges between the communities' members, as observed",
-    "block": "How readily two pure nodes link, as fitted: this is not the traffic",
+    "block": "How readily pure nodes link: not the traffic",
     "memberships": "Memberships: a bar for each node",
 }
+MAX_CORNERS = 12  # a simplex with more shows little
 NAMED = 5  # nodes listed for each community
-TRAITS = 5
+TRAITS = 4
 SHARES = 3  # listed for each node
 MAX_LISTED_NODES = 100_000
 
@@ -73,7 +74,8 @@ def project_report(
     True
     """
     graph, fit, view = project.graph, project.fit, project_view(project)
-    charts = {title: CHARTS[kind](view, graph) for kind, title in TITLES.items()}
+    kinds = [kind for kind in TITLES if kind != "simplex" or fit.k <= MAX_CORNERS]
+    charts = {TITLES[kind]: CHARTS[kind](view, graph) for kind in kinds}
     if levels:
         charts["How the communities split as K rises"] = splits_chart(levels, choice, view)
     sections: Sections = {}
@@ -162,7 +164,7 @@ def _nodes(project: Project) -> Table:
     columns[project.degree_heading.capitalize()] = [f"{x:,.10g}" for x in graph.degrees[rows]]
     columns["Main community"] = mains
     columns["Largest shares"] = [
-        ", ".join(f"{names[a]} {x:.0%}" for a, x in zip(*pair, strict=True) if x >= SMALL_SHARE)
+        ", ".join(f"{x:.0%} {names[a]}" for a, x in zip(*pair, strict=True) if x >= SMALL_SHARE)
         for pair in zip(largest.tolist(), shares, strict=True)
     ]
     for row in np.flatnonzero(fit.unplaced[rows]):
