@@ -378,7 +378,3 @@ def refit_rates(network: Network, fit: Fit) -> Fit:
     rates = least_squares_rates(network, fit.memberships)
     block, rho = block_and_rho(rates, fit.memberships.sum(axis=0))
     return checked_against_noise(network, replace(fit, block=block, rho=rho), rates)
-
-
-widen, read_off, undivided, USABLE = search_slack, recover, degree_scaled, MAX_CONDITION
-Corners.groups = property(lambda corners: corners.clusters)  # type: ignore[attr-defined]
