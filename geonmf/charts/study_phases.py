@@ -12,7 +12,7 @@ from geonmf.charts.palette import DIVERGING, HIGHLIGHT
 from geonmf.charts.study_parts import failure_marks, ids, number, readings
 from geonmf.settings import decades
 from geonmf.study.design import AXES
-from geonmf.study.summary import measure_of, median_draws, method_label, ratios
+from geonmf.study.summary import check_methods, measure_of, median_draws, method_label, ratios
 
 
 def phase_chart(
@@ -54,6 +54,7 @@ def phase_chart(
     >>> phase_chart(table, "rho", "alpha", "geonmf").figure().layout.xaxis.ticktext
     ('0.3', '1')
     """
+    check_methods(table, [method])
     runs = ratios(table, method, versus, measure) if versus else table[table.method == method]
     cells = median_draws(runs, [y, x], measure)
     columns, rows = sorted(set(cells[x])), sorted(set(cells[y]))

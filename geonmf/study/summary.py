@@ -1,10 +1,13 @@
 """What the charts of a study say, worked out from its tidy table."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
+from geonmf.errors import InputError
 from geonmf.methods import METHODS
 from geonmf.settings import Settings
 from geonmf.study.design import AXES, KEY_COLUMNS
@@ -81,13 +84,80 @@ def median_draws(table: pd.DataFrame, by: list[str], measure: str) -> pd.DataFra
 
 def ratios(table: pd.DataFrame, method: str, versus: str, measure: str) -> pd.DataFrame:
     """`method`'s rows, with `measure` over that of `versus` on the same graph, if it is above 0."""
-    table, graph = with_all_controls(table), list(KEY_COLUMNS[:-1])
-    own = table[table.method == method]
-    other = own[graph].merge(table[table.method == versus], on=graph, how="left")
+    own, other = _on_the_same_graphs(table, method, versus)
     divisor = other[measure].where(other[measure] > 0).to_numpy()
     # The other has a reason where it failed, and where no floor is known.
     failed = own.failed | (other.failure.notna() & other.failure.ne("")).to_numpy()
     return own.assign(**{measure: own[measure] / divisor}, failed=failed)
+
+
+def means(table: pd.DataFrame, by: list[str], measure: str = "error") -> pd.DataFrame:
+    """For each value of `by`, the `mean` of its `count` draws that did not fail, and its `sem`."""
+    return table.groupby(by)[measure].agg(["mean", "sem", "count"]).reset_index()
+
+
+def paired_differences(
+    table: pd.DataFrame, first: str, second: str, by: list[str], measure: str = "error"
+) -> pd.DataFrame:
+    """By how much one method's measure exceeds another's on the same graphs.
+
+    A hard graph is hard for both, so a difference is known far better than either mean.
+
+    Parameters
+    ----------
+    table : DataFrame
+        From `sweep`.
+    first, second : str
+        Names in its column `method`. A graph on which either failed is left out.
+    by : list of str
+        The parameters that were varied.
+    measure : str
+        The column to compare.
+
+    Returns
+    -------
+    DataFrame
+        For each value of `by`: the `mean` of first − second over `count` graphs, its standard error
+        `sem`, and Student's 95% interval from `low` to `high`.
+
+    Examples
+    --------
+    >>> import geonmf
+    >>> from geonmf.study.summary import paired_differences
+    >>> table = geonmf.sweep({"rho": [0.5]}, n=200, methods=["geonmf", "spacl"], repeats=5)
+    >>> list(paired_differences(table, "geonmf", "spacl", ["rho"]))
+    ['rho', 'mean', 'sem', 'count', 'low', 'high']
+    """
+    own, other = _on_the_same_graphs(table, first, second)
+    points = means(own.assign(**{measure: own[measure] - other[measure].to_numpy()}), by, measure)
+    margin = stdtrit(points["count"] - 1, 0.975) * points["sem"]
+    return points.assign(low=points["mean"] - margin, high=points["mean"] + margin)
+
+
+def varied_parameters(table: pd.DataFrame) -> list[str]:
+    """Those with more than one value in the table, the one with the most values first."""
+    counts = {name: table[name].nunique() for name in AXES if name in table}
+    if (table.fitted_k == table.k).all():  # it only follows K
+        del counts["fitted_k"]
+    return sorted((name for name in counts if counts[name] > 1), key=lambda name: -counts[name])
+
+
+def check_methods(table: pd.DataFrame, methods: Iterable[str]) -> None:
+    """Raise InputError unless the table has rows of each of these methods."""
+    held = table.method.unique().tolist()
+    for method in methods:
+        if method not in held:
+            raise InputError(f"The table has no method {method!r}, only {', '.join(held)}.")
+
+
+def _on_the_same_graphs(
+    table: pd.DataFrame, method: str, other: str
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """`method`'s rows, and in the same order the other's, blank where it has none."""
+    check_methods(table, (method, other))
+    table, graph = with_all_controls(table), list(KEY_COLUMNS[:-1])
+    own = table[table.method == method]
+    return own, own[graph].merge(table[table.method == other], on=graph, how="left")
 
 
 def fitted_slope(points: pd.DataFrame, x: str) -> float | None:

@@ -4,7 +4,7 @@ import sys
 
 import pandas as pd
 import pytest
-from driving import metric, new_page, plot, serve
+from driving import ROOT, metric, new_page, plot, serve
 from playwright.sync_api import expect
 from waiting import ended, until, workers_of
 
@@ -94,6 +94,22 @@ def test_a_study_streams_stops_continues_and_gives_way_to_another(page, url):
     page.get_by_text("What matters most").click()
     expect(plot(page, "study")).to_contain_text("Doubled")
     assert "view=ranking" in page.url
+
+
+def test_a_flag_brings_a_users_function_to_the_pages_and_their_workers(
+    browser, tmp_path, monkeypatch
+):
+    (tmp_path / "own.py").write_text("def firstColumns(a, k): return (a @ a)[:, :k]")
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    command = sys.executable, "-m", "geonmf", "--methods", "own:firstColumns"
+    with serve(command, cwd=tmp_path) as (url, _):
+        page = new_page(browser)
+        chart = finished(page, f"{url}/sensitivity?{SMALL}&view=ranking&methods=firstColumns")
+        expect(page.get_by_text("failed")).to_have_count(0)
+        chart.locator(".barlayer .point").first.click(force=True)
+        expect(metric(page, "Recovery error")).to_be_visible()
+        assert "method=firstcolumns" in page.url.lower()
+        page.context.close()
 
 
 def start_endless_study(browser, url, seed):

@@ -100,6 +100,9 @@ def test_a_dask_cluster_gives_the_same_table(table):
     ):
         pool = client.get_executor()
         assert_same(geonmf.sweep(GRID, methods=["geonmf", "spacl"], executor=pool, **SMALL), table)
+        # As in a notebook, no other process could import these.
+        own = {"methods": lambda a, k: a[:, :k], "measures": {"width": lambda fit, sample: fit.k}}
+        assert geonmf.sweep({}, executor=pool, **own, **SMALL)["width"].tolist() == [3, 3]
         with pytest.raises(ValueError, match="get_executor"):
             geonmf.sweep(GRID, executor=client)
 
