@@ -29,7 +29,7 @@ class Run:
         Why there is no fit, or "".
     seconds : float
         Of the fit alone.
-    slots : tuple of int
+    community_ids : tuple of int
         The true community that each fitted one stands for. Spare ones count on from K.
     """
 
@@ -39,7 +39,12 @@ class Run:
     scores: Scores | None
     failure: str
     seconds: float
-    slots: tuple[int, ...] = ()
+    community_ids: tuple[int, ...] = ()
+
+    @property
+    def slots(self) -> tuple[int, ...]:
+        """The old name."""
+        return self.community_ids
 
 
 def draw(settings: Settings) -> Sample:
@@ -88,6 +93,6 @@ def run(
     except FitError as error:
         return Run(settings, sample, None, None, str(error), perf_counter() - started)
     seconds = perf_counter() - started
-    order, slots = slots_against(result.memberships, sample.memberships)
+    order, ids = slots_against(result.memberships, sample.memberships)
     result = result.reordered(order)
-    return Run(settings, sample, result, score(result, sample), "", seconds, slots)
+    return Run(settings, sample, result, score(result, sample), "", seconds, ids)

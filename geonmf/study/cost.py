@@ -4,7 +4,7 @@ from geonmf.settings import Settings
 from geonmf.study.design import Study
 from geonmf.study.estimators import FLOOR
 
-SLOWER = {"geonmf": 1, "refined": 4}  # against GeoNMF
+SLOWER = {"geonmf": 1, "mixed-score": 4, "refined": 5, "variational": 15}  # against GeoNMF
 OTHERS = 2
 
 
@@ -13,7 +13,7 @@ def graph_seconds(point: Settings, methods: tuple[str, ...]) -> float:
     n, edges, k = point.n, point.expected_edges, max(point.k, point.fitted_k or 0)
     drawing = 0.001 + 1.2e-7 * point.edges_to_draw + 3e-7 * n * k
     fitting = 0.004 + 1.5e-8 * edges * k + 1.5e-7 * n * k * k
-    floor = 0.0 if point.teams_per_node else 0.03 * k  # none is known with teams
+    floor = 0.0 if point.teams_per_node else (0.08 if point.hubs else 0.04) * k  # none with teams
     costs = (floor if name == FLOOR else fitting * SLOWER.get(name, OTHERS) for name in methods)
     return drawing + sum(costs)
 

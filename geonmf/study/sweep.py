@@ -134,7 +134,7 @@ def complete(
             results = resume(path, study)
             rows = stack.enter_context(path.open("a", encoding="utf-8", newline=""))
         progress(len(results))
-        pool: Any = executor or stack.enter_context(_workers_for(study, size))
+        pool: Any = executor or stack.enter_context(closing(_workers_for(study, size)))
         arriving = as_finished(tasks(study, results), partial(pool.submit, perform), AHEAD)
         for new in map(study.with_fingerprints, stack.enter_context(closing(arriving))):
             results |= new

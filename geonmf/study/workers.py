@@ -14,7 +14,7 @@ from contextlib import suppress
 from itertools import count
 from queue import PriorityQueue
 from threading import Lock, Thread
-from typing import Any, Self
+from typing import Any
 
 import psutil
 from loky import ProcessPoolExecutor
@@ -108,11 +108,9 @@ class Workers:
             env=ENVIRONMENT,
         )
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        for _thread in range(self.size):
+    def close(self) -> None:
+        """End the processes now. Calls that are waiting are never made."""
+        for _ in range(self.size):
             self._waiting.put((-math.inf, next(self._arrivals), None))
         with self._lock:
             self._closed = True

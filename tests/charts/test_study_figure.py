@@ -43,9 +43,10 @@ def test_panels_hold_means_standard_errors_and_the_paired_interval(table):
             for name in ("geonmf", "mine")
         )
         mean, error = mine.mean(axis=1), stats.sem(mine, axis=1)
-        assert pytest.approx(
-            np.array([mean, mean - error, mean + error])
-        ) == drawn(top.containers[1]).T
+        assert (
+            pytest.approx(np.array([mean, mean - error, mean + error]))
+            == drawn(top.containers[1]).T
+        )
         interval = stats.ttest_rel(ours, mine, axis=1).confidence_interval()
         shown = drawn(bottom.containers[0])
         assert pytest.approx(np.array([(ours - mine).mean(axis=1), *interval])) == shown.T

@@ -2,6 +2,7 @@ import subprocess
 import sys
 import warnings
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from itertools import count
 
@@ -82,7 +83,7 @@ def test_a_result_ignores_the_order_and_the_rest_of_the_grid(table):
 def test_worker_processes_and_threads_give_the_same_table():
     grid, base = {"n": [300, 12_000]}, Settings(rho=0.02, alpha=0.1)  # BLAS would split 12,000 rows
     study, results = design(grid, base, "geonmf", 2), {}
-    with Workers(2) as pool:
+    with closing(Workers(2)) as pool:
         for new in as_finished(tasks(study, {}), lambda task: pool.submit(runs.perform, task), 4):
             results |= new
     with ThreadPoolExecutor(3) as threads:

@@ -2,6 +2,7 @@ import os
 import sys
 import time
 from concurrent.futures import Future
+from contextlib import closing
 
 import psutil
 import pytest
@@ -20,7 +21,7 @@ PID = "__import__('os').getpid()"
 
 
 def test_a_death_an_error_or_an_exit_costs_only_its_own_call():
-    with Workers(1) as pool:
+    with closing(Workers(1)) as pool:
         calls = [(abs, -1), (os._exit, 3), (int, "x"), (sys.exit, 1), (lambda x: -x, -2)]
         first, died, raised, exited, last = [pool.submit(*call) for call in calls]
         assert (first.result(), last.result()) == (1, 2) and exited.exception().code == 1
@@ -32,7 +33,7 @@ def test_a_death_an_error_or_an_exit_costs_only_its_own_call():
 
 
 def test_workers_are_bounded_and_go_with_the_pool_even_mid_call():
-    with Workers(2) as pool:
+    with closing(Workers(2)) as pool:
         ids = {call.result() for call in [pool.submit(eval, PID) for _ in range(20)]}
         pool.submit(time.sleep, 600)
     assert len(ids) <= 2 and not any(map(psutil.pid_exists, ids))
@@ -42,7 +43,7 @@ def test_workers_are_bounded_and_go_with_the_pool_even_mid_call():
 @pytest.mark.skipif(not hasattr(os, "nice"), reason="needs priorities")
 def test_workers_have_low_priority_and_one_thread_and_leave_when_idle(monkeypatch):
     monkeypatch.setattr(workers, "IDLE_SECONDS", 0.1)
-    with Workers(1, low_priority=True) as pool:
+    with closing(Workers(1, low_priority=True)) as pool:
         blas = "__import__('numpy') and __import__('threadpoolctl').threadpool_info()"
         pid, niceness, libraries = pool.submit(
             eval, f"{PID}, __import__('os').nice(0), {blas}"
@@ -55,7 +56,7 @@ def test_workers_have_low_priority_and_one_thread_and_leave_when_idle(monkeypatc
 def test_a_cancelled_call_is_cut_short_and_low_ranks_go_first(monkeypatch, tmp_path):
     monkeypatch.setattr(workers, "GRACE_SECONDS", 0.01)
     begun, order = tmp_path / "begun", []
-    with Workers(1) as pool:
+    with closing(Workers(1)) as pool:
         endless = pool.submit(exec, f"import time; open({str(begun)!r}, 'w'); time.sleep(600)")
         until(begun.exists)
         for rank in (5, 1, 9, 3):
