@@ -135,7 +135,7 @@ def study_figure(
         (real_number("width", width, MIN_PANEL_WIDTH, 50), 1), layout="constrained"
     )
     stacks = _add_panels(figure, len(panels), [1, 0.42] if difference else [1])
-    styles, lines = _styles(table, names), {}
+    styles, lines = _styles(table, names), dict[str, Any]()
     for (title, runs), stack in zip(panels.items(), stacks, strict=True):
         lines |= _draw_means(stack[0], runs, x, measure, styles)
         stack[0].set(title=title, ylabel=measure_of(measure).label)

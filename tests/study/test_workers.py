@@ -28,7 +28,7 @@ def test_a_death_an_error_or_an_exit_costs_only_its_own_call():
         assert "EXIT(3)" in str(died.exception()) and isinstance(raised.exception(), ValueError)
         worker = psutil.Process(pool.submit(eval, PID).result())
         worker.kill()
-        until(lambda: not worker.is_running())
+        until(lambda: pool._idle[-1]._flags.broken)  # loky has noticed
         assert pool.submit(abs, -3).result() == 3  # it died between calls, and so lost none
 
 
