@@ -154,10 +154,11 @@ def _with_node_facts(graph: Graph, options: Namespace) -> tuple[Graph, dict[str,
 def _summary(project: Project) -> str:
     graph, fit = project.graph, project.fit
     lines = [f"Fit by {fit.method}: {len(graph.nodes):,} nodes, K={fit.k}, ρ̂={fit.rho:.3g}"]
-    leading = geonmf.leaders(fit, graph.degrees, DESCRIBED)
+    sides = [None] if graph.sides is None else [0, 1]
+    leading = [geonmf.leaders(fit, graph.degrees, DESCRIBED, side=side) for side in sides]
     for a, profile in enumerate(geonmf.profiles(fit, graph, project.labels)):
-        names = ", ".join(shortened(project.labels[row], 30) for row in leading[a])
-        lines.append(f"  community {a + 1}, {profile.size:.0%}: {names}")
+        names = (", ".join(shortened(project.labels[x], 30) for x in rows[a]) for rows in leading)
+        lines.append(f"  community {a + 1}, {profile.size:.0%}: {'; '.join(names)}")
         lines += [f"    {trait}" for trait in profile.traits[:DESCRIBED]]
     if (groups := project.groups) is not None:
         scores = agreement(fit.memberships, groups.memberships, groups.known)

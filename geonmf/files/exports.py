@@ -66,6 +66,8 @@ def export_fit(format: str, graph: Any, fit: Fit, names: Names = None, level: fl
     columns = with_attributes(_fit_columns(fit, names, level), graph)
     if format in ("graphml", "gexf"):
         del columns["node"]
+        if graph.sides is not None:  # by which networkx and `read_graph` know the sides
+            columns["bipartite"] = graph.sides.tolist()
         return (graphml if format == "graphml" else gexf)(graph, columns)
     columns = {name: _cells(values) for name, values in columns.items()}
     return _csv(columns) if format == "csv" else workbook("memberships", columns)

@@ -19,7 +19,7 @@ from geonmf.evaluate.members import bridging
 from geonmf.evaluate.same_nodes import in_order_of
 from geonmf.files.archive import pack, unpack
 from geonmf.files.exports import MAIN_COLUMN, SECOND_COLUMN, main_columns, with_attributes
-from geonmf.files.formats import Source, _read
+from geonmf.files.formats import Source, read_bytes
 from geonmf.files.groups import Groups
 from geonmf.files.limits import LIBRARY_LIMITS, Limits
 from geonmf.files.node_table import groups_of_column
@@ -188,11 +188,7 @@ def open_project(source: Source, limits: Limits = LIBRARY_LIMITS) -> Project:
     >>> geonmf.open_project(saved).fit.memberships.shape
     (200, 2)
     """
-    if isinstance(source, str | os.PathLike):
-        with open(source, "rb") as stream:  # noqa: PTH123
-            return open_project(stream, limits)
-    data = source if isinstance(source, bytes) else _read(source, "file_bytes", limits)
-    limits.check("file_bytes", len(data))
+    data = read_bytes(source, limits)
     try:
         project = unpack(data, DOCUMENT, FORMAT_VERSION, (Project, Graph, Fit, Groups), limits)
         _check(project)

@@ -1,5 +1,9 @@
 import io
+import re
+import shlex
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +13,6 @@ from waiting import until
 import geonmf
 from geonmf.cli import main, progress
 from geonmf.files.groups import read_groups
-from geonmf.run import draw
 from geonmf.settings import Settings
 
 
@@ -22,7 +25,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def test_simulate_then_fit_gives_what_the_library_gives():
-    sample = draw(Settings(n=300, beta_min=0.8, alpha=0.05))
+    sample = Settings(n=300, beta_min=0.8, alpha=0.05).draw()
     assert np.allclose(read_groups("g-truth.csv", range(300)).memberships, sample.memberships)
     assert main(["fit", "g.csv", "-k", "3", "--seed", "4", "-o", "out.csv"]) == 0
     table = pd.read_csv("out.csv")
@@ -60,6 +63,9 @@ def test_reading_flags(capsys):
         ("fit g.csv -k 3 -o out.txt", "must end in"),
         ("fit g.csv -k 3 -o nowhere/out.csv", "folder is missing"),
         ("fit g.csv -k 400 -o g-truth.csv", "k=400 is too large"),
+        ("fit g.csv --nodes g-truth.csv -o g-truth.csv", "would overwrite"),
+        ("fit g.csv --label name -o out.csv", "no node column 'name'"),
+        ("fit g.csv --method absent -o out.csv", "method must be"),
         ("fit absent.csv -k 3", "absent.csv"),
         ("simulate --rho 2 -o g.csv", "rho must be"),
         ("simulate -o g.csv --truth g.csv", "would overwrite"),
@@ -99,8 +105,72 @@ def test_a_report_is_written_beside_the_table_and_never_over_the_input(capsys):
     assert ".html" in capsys.readouterr().err
 
 
-def test_a_report_is_still_written_when_the_model_is_too_large_for_a_twin(monkeypatch):
-    monkeypatch.setattr("geonmf.model.twin.MAX_CHARACTERS", 10)
-    assert main(["fit", "g.csv", "-k", "3", "-qo", "out.csv", "--report", "r.html"]) == 0
-    page = Path("r.html").read_text(encoding="utf-8")
-    assert "too many for a twin" in page and "hidden edges" in page
+def test_input_that_is_redirected_from_the_output_is_not_overwritten(monkeypatch, capsys):
+    before = Path("g.csv").read_bytes()
+    with Path("g.csv").open() as redirected:
+        monkeypatch.setattr("sys.stdin", redirected)
+        assert main(["fit", "-", "-k", "3", "-o", "g.csv"]) == 1
+    assert "would overwrite" in capsys.readouterr().err and Path("g.csv").read_bytes() == before
+
+
+def test_every_row_reaches_an_output_that_takes_a_little_at_a_time(monkeypatch):
+    class Trickle(io.BytesIO):
+        def write(self, data):
+            return super().write(data[:100])
+
+    monkeypatch.setattr("sys.stdout", SimpleNamespace(buffer=(output := Trickle())))
+    assert main(["fit", "g.csv", "-qk3", "--method", "spacl"]) == 0
+    assert output.getvalue().count(b"\n") == 301
+
+
+def test_a_node_table_describes_the_communities_and_goes_into_the_outputs(capsys):
+    truth = pd.read_csv("g-truth.csv", index_col="node").to_numpy().argmax(axis=1)
+    table = pd.DataFrame({"id": range(1, 301), "name": [f"\x1b[2Jp{x}" for x in range(1, 301)]})
+    table.assign(team=np.array(["red", "tan", "sky"])[np.roll(truth, -1)]).to_csv(
+        "n.csv", index=False
+    )
+    words = shlex.split("fit g.csv -k 3 --method spacl --nodes n.csv --groups g-truth.csv -o")
+    assert main([*words, "p.geonmf"]) == 0
+    said = capsys.readouterr().err
+    assert "team: red" in said and "match no node: 1 of 300" in said and "3 known groups" in said
+    assert "\x1b" not in said
+    project = geonmf.open_project("p.geonmf")
+    assert project.label == "name"
+    assert main([*words, "out.csv"]) == 0
+    saved = pd.read_csv("out.csv")
+    assert saved.team[1:].tolist() == project.graph.attributes["team"][1:]
+    assert np.allclose(saved.iloc[:, 1:4], project.fit.memberships, 0, 1e-14)
+
+
+def test_a_directed_fit_gives_each_node_two_rows():
+    assert main(["fit", "g.csv", "-k3", "--directed", "-qo", "out.csv", "--report", "r.html"]) == 0
+    table = pd.read_csv("out.csv")
+    assert (
+        table.groupby("id on its side").side.agg(tuple).tolist() == [("sender", "receiver")] * 300
+    )
+    assert "receiver side" in Path("r.html").read_text(encoding="utf-8")
+
+
+def test_a_refusal_names_flags_that_settle_it(capsys):
+    Path("x.csv").write_text("p,q\n" + "".join(f"a{x % 5},b{x % 7}\n" for x in range(20)))
+    Path("n.csv").write_text("who,code\nx,a1\ny,u\nz,v\nw,t\n")
+    assert main(["fit", "x.csv", "-qk1", "--nodes", "n.csv"]) == 1
+    flags = re.search("Give (.*?) if", capsys.readouterr().err)[1]
+    assert main(["fit", "x.csv", "-qk1", "--nodes", "n.csv", *shlex.split(flags)]) == 0
+
+
+def test_a_users_own_method_and_a_doubtful_fit_even_when_quiet(monkeypatch, capsys):
+    Path("mine.py").write_text(
+        "import numpy\ndef turns(a, k): return numpy.eye(k)[numpy.arange(300) % k]"
+    )
+    monkeypatch.setattr("sys.path", list(sys.path))
+    try:
+        assert main(["fit", "g.csv", "-qk3", "--method", "mine:turns", "-o", "p.geonmf"]) == 0
+    finally:
+        geonmf.METHODS.pop("turns", None)
+    project = geonmf.open_project("p.geonmf")
+    assert project.fit.method == "turns" and (project.fit.memberships.max(axis=1) == 1).all()
+    assert b"Not measured" in geonmf.project_report(project)
+    capsys.readouterr()
+    assert main(["fit", "g.csv", "-qk9", "--method", "geonmf", "-o", "out.csv"]) == 0
+    assert "doubtful" in capsys.readouterr().err

@@ -20,6 +20,15 @@ def test_communities_predict_hidden_edges_only_where_there_are_some(seed):
         assert not predict_held_out(geonmf.as_graph(noise), 3, "refined", seed).structure
 
 
+def test_a_two_mode_graph_is_judged_on_pairs_across_its_sides():
+    random = np.random.default_rng(0)
+    noise = random.random((80, 120)) < 0.1 * random.lognormal(0, 0.5, (80, 1))
+    blocks = random.random((80, 120)) < 0.25 * np.kron(np.eye(2), np.ones((40, 60)))
+    found = predict_held_out(geonmf.as_graph(blocks * 1, two_mode=True), 2, "refined")
+    assert found.structure and found.communities > 0.7
+    assert not predict_held_out(geonmf.as_graph(noise * 1, two_mode=True), 2, "refined").structure
+
+
 @pytest.mark.parametrize("graph", [nx.path_graph(5), nx.complete_graph(12)])
 def test_a_graph_with_nothing_to_hold_out_says_so(graph):
     with pytest.raises(geonmf.FitError, match="edges"):

@@ -58,7 +58,7 @@ def test_xlsx_holds_names_as_text(fitted):
 def test_tables_read_back_with_the_original_names(fitted, format):
     graph, fit = fitted
     fit = replace(fit, nodes=[*graph.nodes[:-1], "a\x1bb"])
-    groups = read_groups(exports.export_fit(format, graph, fit, NAMES), fit.nodes)
+    groups = read_groups(exports.export_fit(format, graph.adjacency, fit, NAMES), fit.nodes)
     assert groups.names == tuple(NAMES)
     assert np.allclose(groups.memberships, fit.memberships, rtol=0, atol=1e-14)
 
@@ -147,3 +147,34 @@ def test_a_rewritten_file_keeps_its_links_and_permissions(tmp_path):
     (link := tmp_path / "link.csv").symlink_to(path)
     write_whole(link, b"new")
     assert (path.read_bytes(), path.stat().st_mode & 0o777) == (b"new", 0o600)
+
+
+def test_an_unclear_main_community_is_marked_and_attributes_keep_their_kind(fitted):
+    graph, fit = fitted
+    shares = np.array([[0.48, 0.52]] + [[0.9, 0.1]] * 33)
+    fit = replace(fit, memberships=shares, deviations=None)
+    graph = replace(graph, attributes={"lat": [-1.5, None] * 17, "note": ["=x", 3] * 17})
+    for format, read in (("csv", pd.read_csv), ("xlsx", pd.read_excel)):
+        table = read(io.BytesIO(exports.export_fit(format, graph, fit, ["a", "b"]))).fillna("")
+        assert table.iloc[:2, 3:6].to_numpy().tolist() == [["b", "a", -1.5], ["a", "", ""]]
+        assert table.note[0] == ("'=x" if format == "csv" else "=x")
+
+
+def test_a_table_of_the_first_release_is_still_read_as_shares():
+    old = b'"node","a","b","a low 90%","a high 90%","b low 90%","b high 90%","main community"\n'
+    groups = read_groups(old + b'"x",1,0,0.9,1,0,0.1,"a"\n"y",0.25,0.75,0,1,0,1,"b"\n', "xy")
+    assert groups.names == ("a", "b") and groups.memberships.tolist() == [[1, 0], [0.25, 0.75]]
+
+
+@pytest.mark.parametrize("format", ["graphml", "gexf"])
+def test_no_column_has_a_name_that_gephi_takes_for_its_own(fitted, format):
+    graph, fit = fitted
+    graph = replace(graph, attributes={name: [0.5] * 34 for name in ("x", "size", "color")})
+    names = set(read_graph(exports.export_fit(format, graph, fit, ["r", "G"])).attributes)
+    assert {"r_", "G_", "x_", "size_", "color_"} <= names and not {"r", "x", "size"} & names
+
+
+def test_a_two_mode_graph_reads_back_with_its_sides():
+    graph = geonmf.as_graph(nx.davis_southern_women_graph())
+    back = read_graph(exports.export_fit("graphml", graph, run_method(graph, 2)))
+    assert back.sides.tolist() == graph.sides.tolist() and back.nodes == graph.nodes
