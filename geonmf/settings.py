@@ -23,6 +23,15 @@ from geonmf.model.mmsb import (
     check_edges,
     simulate,
 )
+from geonmf.model.shapes import (
+    ASSORTATIVE,
+    EQUAL,
+    SHAPES,
+    block_text,
+    read_block,
+    read_sizes,
+    sizes_text,
+)
 from geonmf.model.twin import NO_TWIN, read_twin, twin_text
 
 
@@ -81,6 +90,10 @@ class Control:
             return checked_method(value)
         if self.kind == "twin":
             return NO_TWIN if value == NO_TWIN else twin_text(*read_twin(value))
+        if self.kind == "block":
+            return block_text(value)
+        if self.kind == "sizes":
+            return sizes_text(value)
         if self.kind == "stop":
             if value not in self.stops:
                 stops = ", ".join(map(written, self.stops))
@@ -97,6 +110,8 @@ class Control:
 
     def parsed(self, name: str, text: str) -> Any:
         """As `checked`, for a value written in a URL or on a command line."""
+        if self.kind in ("block", "sizes"):  # float would read 2_1_1 as 211
+            return self.checked(name, text)
         words = {"true": True, "false": False, "none": None, "": None}
         text = text.strip()
         try:
@@ -129,7 +144,20 @@ _TWENTIETHS = tuple(step / 20 for step in range(1, 21))
 
 @dataclass(frozen=True)
 class Settings:
-    """Everything that fixes one simulated graph and its fit."""
+    """Everything that fixes one simulated graph and its fit.
+
+    Each field is a control, and `CONTROLS` has its meaning and its range. A bad value raises
+    InputError. `block` and `sizes` take arrays too, and hold them as text.
+
+    Examples
+    --------
+    >>> from geonmf.settings import Settings
+    >>> settings = Settings(k=2, n=100, block="chain", sizes=[3, 1])
+    >>> settings.block_matrix.tolist(), settings.shares.tolist()
+    ([[1.0, 0.4], [0.4, 1.0]], [0.75, 0.25])
+    >>> settings.draw().memberships.shape
+    (100, 2)
+    """
 
     # fmt: off
     k: int = _row(
@@ -188,6 +216,11 @@ class Settings:
     team_size: int = _row(
         4, "whole", "Team size", "How many members each team draws, if there are teams.",
         2, MAX_TEAM_SIZE, stops=(2, 3, 4, 5, 6, 8, 10, 12))
+    block: str = _row(
+        ASSORTATIVE, "block", "Shape of B",
+        f"B: {', '.join(SHAPES)}, or a matrix by rows, such as 1_0.1~0.1_0.8.")
+    sizes: str = _row(
+        EQUAL, "sizes", "Community sizes", "Each community's relative size, such as 2_1_1.")
     # fmt: on
 
     def __post_init__(self) -> None:
@@ -195,10 +228,16 @@ class Settings:
             object.__setattr__(self, name, control.checked(name, getattr(self, name)))
 
     @property
+    def relative_sizes(self) -> Floats:
+        """The sizes that `sizes` gives, or else the twin, times the effect of `imbalance`."""
+        sizes = self._twin()[0] if self.sizes == EQUAL else read_sizes(self.sizes, self.k)
+        return sizes * self.imbalance ** (np.arange(self.k) / (self.k - 1))
+
+    @property
     def shares(self) -> Floats:
         """Each community's expected part of all membership: α_k / α₀."""
-        shares = self._shape()[0] * self.imbalance ** (np.arange(self.k) / (self.k - 1))
-        return shares / shares.sum()
+        sizes = self.relative_sizes
+        return sizes / sizes.sum()
 
     @property
     def alphas(self) -> Floats:
@@ -206,19 +245,21 @@ class Settings:
         return np.maximum(self.alpha * self.k * self.shares, 1e-300)
 
     @property
-    def block(self) -> Floats:
-        return self.block_matrix
-
-    @property
     def block_matrix(self) -> Floats:
-        """B, scaled so that its largest entry is 1."""
-        base = self._shape()[1]
-        block = base + self.cross
-        np.fill_diagonal(block, base.diagonal() * np.linspace(self.beta_min, 1, self.k))
-        return block / block.max() if block.any() else np.eye(self.k)
+        """The B that `block` gives, or else the twin, after `beta_min` and `cross` have acted.
 
-    def _shape(self) -> tuple[Floats, Floats]:
-        """Sizes and B before the controls act: even and the identity, but for a twin's."""
+        Its largest entry is 1, unless `block` is a matrix whose largest entry is less.
+        """
+        base, largest = self._twin()[1], 1.0
+        if self.block != ASSORTATIVE:
+            base = read_block(self.block, self.k)
+            largest = base.max()
+        block = base + self.cross * largest
+        np.fill_diagonal(block, base.diagonal() * np.linspace(self.beta_min, 1, self.k))
+        return block / (block.max() / largest) if block.any() else np.eye(self.k)
+
+    def _twin(self) -> tuple[Floats, Floats]:
+        """The twin's sizes and B, cut or filled to K with equal sizes and the identity."""
         sizes, block = np.full(self.k, 1 / self.k), np.eye(self.k)
         if self.twin != NO_TWIN:
             shares, links = read_twin(self.twin)
@@ -304,8 +345,13 @@ DEFAULTS = Settings()
 
 
 def from_values(values: Mapping[str, Any]) -> Settings:
-    """Settings from values by name."""
-    return Settings(**values)
+    """Settings from values by name. Without `k`, a matrix for `block` or else `sizes` sets it."""
+    settings = Settings(**values)
+    if "k" not in values and settings.block not in SHAPES:
+        return replace(settings, k=settings.block.count("~") + 1)
+    if "k" not in values and settings.sizes != EQUAL:
+        return replace(settings, k=settings.sizes.count("_") + 1)
+    return settings
 
 
 def from_query(query: Mapping[str, str]) -> tuple[Settings, list[str]]:
@@ -317,4 +363,4 @@ def from_query(query: Mapping[str, str]) -> tuple[Settings, list[str]]:
                 values[name] = control.parsed(name, query[name])
         except InputError as error:
             problems.append(f"{error} Using {written(control.default)}.")
-    return Settings(**values), problems
+    return from_values(values), problems

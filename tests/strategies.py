@@ -3,6 +3,7 @@
 from hypothesis import strategies as st
 
 from geonmf import METHODS
+from geonmf.model.shapes import SHAPES
 from geonmf.settings import CONTROLS, Settings
 
 
@@ -11,6 +12,10 @@ def positions(control):
         return st.sampled_from(list(METHODS))
     if control.kind == "twin":
         return st.sampled_from(["off", "0.1_0.9~1_0.05_0.2", "0.2_0.3_0.5~0_1_0_0_0.5_0"])
+    if control.kind == "block":
+        return st.sampled_from([*SHAPES, "0.5_0.1~0.1_0.2", "0_0_0~0_0_0~0_0_1"])
+    if control.kind == "sizes":
+        return st.sampled_from(["equal", "3_1", "0.1_0.2_0.3_0.4"])
     if control.kind == "switch":
         return st.booleans()
     return st.sampled_from([*control.stops] or range(100))

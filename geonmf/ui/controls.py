@@ -16,7 +16,10 @@ from geonmf.ui.text import warn
 MAIN = [name for name, control in CONTROLS.items() if control.main]
 _CAPTIONS: dict[str, Callable[[Settings], str]] = {
     "k": lambda _: "",
-    "rho": lambda settings: f"mean degree {_rounded(settings.mean_degree, 3)}",
+    "rho": lambda settings: (
+        "not used with teams; " * bool(settings.teams_per_node)
+        + f"mean degree {_rounded(settings.mean_degree, 3)}"
+    ),
     "alpha": lambda settings: f"α₀ = Kα = {_rounded(settings.k * settings.alpha, 3)}",
     "n": lambda settings: f"edges: about {_rounded(settings.expected_edges, 2)}",
 }
@@ -40,26 +43,30 @@ def simulation_controls() -> Settings:
         warn(f"In the link: {problem}")
     setting_sliders("main_sliders", settings, MAIN, address.change_settings)
     setting_widget("twin", settings, address.change_settings)
-    more = st.expander("More controls", key="more_controls", on_change="rerun")
-    if not more.open:  # each widget costs time in every run of a drag
-        return settings
-    with more:
-        folded = [name for name in CONTROLS if name not in (*MAIN, "twin")]
-        for name in folded:
-            if not CONTROLS[name].stops:
-                setting_widget(name, settings, address.change_settings)
-        with_stops = [name for name in folded if CONTROLS[name].stops]
-        setting_sliders("more_sliders", settings, with_stops, address.change_settings)
+    # Each widget costs time in every run of a drag, so a closed expander holds none.
+    if (editor := st.expander("B and sizes", key="b_and_sizes", on_change="rerun")).open:
+        with editor:
+            setting_widget("block", settings, address.change_settings)
+    if (more := st.expander("More controls", key="more_controls", on_change="rerun")).open:
+        folded = [name for name in CONTROLS if name not in (*MAIN, "twin", "block")]
+        with more:
+            for name in folded:
+                if not CONTROLS[name].stops:
+                    setting_widget(name, settings, address.change_settings)
+            with_stops = [name for name in folded if CONTROLS[name].stops]
+            setting_sliders("more_sliders", settings, with_stops, address.change_settings)
     return settings
 
 
 def setting_sliders(
     key: str, settings: Settings, names: Iterable[str], on_move: Callable[[dict[str, Any]], None]
 ) -> None:
+    """A slider for each named control. `on_move` gets the changed values, during the drag."""
     sliders(key, [setting_slider(name, settings) for name in names], on_move)
 
 
 def setting_slider(name: str, settings: Settings) -> Slider:
+    """One control's slider, with a caption that follows the settings."""
     control = CONTROLS[name]
     stops: Sequence[float | None] = [None, *control.stops] if control.unset else control.stops
     caption = _CAPTIONS[name](settings) if name in _CAPTIONS else control.help
@@ -70,7 +77,7 @@ def setting_slider(name: str, settings: Settings) -> Slider:
 def setting_widget(
     name: str, settings: Settings, on_change: Callable[[dict[str, Any]], None]
 ) -> None:
-    """The widget of a control that has no slider."""
+    """The widget of a control that has no slider. `block` and `sizes` share the one of `block`."""
     control, value = CONTROLS[name], getattr(settings, name)
     shared = bound(name, value, lambda new: on_change({name: new}))
     shared["help"] = control.help
@@ -89,9 +96,13 @@ def setting_widget(
             st.button(
                 "Leave the twin", on_click=on_change, args=({name: NO_TWIN},), help=control.help
             )
+    elif control.kind == "block":
+        from geonmf.ui.block_editor import block_editor  # it loads pandas, which is slow
+
+        block_editor(settings, on_change)
     elif control.kind == "switch":
         st.toggle(control.label, **shared)
-    else:
+    elif control.kind == "whole":
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.number_input(control.label, int(control.low), int(control.high), **shared)
             if name == "seed":
