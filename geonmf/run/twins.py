@@ -159,7 +159,9 @@ def _team_size(adjacency: csr_array, weights: Floats, block: Floats) -> int:
     observed, expected = np.mean(paths * (adjacency[i, j] > 0)), np.mean(paths * chances)
     if observed <= MIN_TRIANGLE_RATIO * expected:
         return 2
-    return min(2 + round(observed - expected), MAX_TEAM_SIZE)
+    # Some paths within a team would have closed by chance too.
+    teammates = (observed - expected) / (1 - expected / paths.mean())
+    return min(2 + round(teammates), MAX_TEAM_SIZE)
 
 
 def _with_degree(settings: Settings, name: str, degree: float) -> Settings:
