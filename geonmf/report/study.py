@@ -27,6 +27,6 @@ def study_report(study: Study, made: int, chart: Chart, caption: str, failures: 
         "To repeat it": as_command(study),
     }
     sections: Sections = {SETTINGS: facts, "Varied, one at a time" if alone else "Varied": values}
-    frame = Frame(caption, {chart.description: chart})
+    frame = Frame(caption, {chart.description.partition(". ")[0]: chart})
     title = "How recovery depends on the model"
     return document(title, sections, [frame], [failures] if failures else [])

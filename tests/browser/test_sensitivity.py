@@ -1,6 +1,7 @@
 import re
 import runpy
 import sys
+from urllib.parse import parse_qs, urlsplit
 
 import pandas as pd
 import pytest
@@ -55,14 +56,18 @@ def test_a_click_opens_that_run_with_the_same_error(page, url, query, target):
     assert query.split("&")[0] in page.url and "seed=0" in page.url
 
 
-def test_a_run_opens_from_the_table_by_keyboard(page, url):
+def test_a_run_opens_by_keyboard_and_the_top_tab_returns_to_the_study_as_it_was(page, url):
     finished(page, f"{url}/sensitivity?{SMALL}&measure=purity")
+    before = parse_qs(urlsplit(page.url).query)
     page.locator("summary", has_text="Every run, as a table").press("Enter")
     page.get_by_test_id("data-grid-canvas").focus()
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Shift+Space")
     expect(metric(page, "Recovery error")).to_be_visible()
-    assert "rho=0.01&" in page.url and "sensitivity" not in page.url
+    assert "rho=0.01&" in page.url and "seed=0" not in page.url and "sensitivity" not in page.url
+    page.get_by_role("link", name="Sensitivity").first.click()
+    expect(page.get_by_text("Done:")).to_be_visible()
+    assert parse_qs(urlsplit(page.url).query) == before
 
 
 def test_the_downloads_hold_the_study(page, url, tmp_path, monkeypatch):

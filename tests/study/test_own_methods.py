@@ -12,11 +12,12 @@ from driving import ROOT
 import geonmf
 from geonmf.cli import main
 from geonmf.run import run
-from geonmf.settings import Settings, from_query
+from geonmf.settings import Settings, from_query, written
 from geonmf.study import estimators
 from geonmf.study.design import design, settings_of
 from geonmf.study.recipe import as_command
-from geonmf.ui.study.plan import read_plan
+from geonmf.ui.study.panels import view_script
+from geonmf.ui.study.plan import read_plan, study_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*runs failed", "ignore::geonmf.FitWarning")
 SOURCE = """
@@ -160,6 +161,14 @@ def test_the_command_loads_a_function_and_another_process_resumes_its_file(modul
     subprocess.run([sys.executable, "-m", "geonmf", *words.split()], check=True, env=environment)
     assert (tmp_path / "a.csv").read_bytes() == saved
     assert f"--methods {module}:hubs_of " in as_command(design({}, Settings(), "hubs_of", 1))
+
+
+def test_the_page_and_its_script_take_a_loaded_function_with_capitals(module, tmp_path):
+    (tmp_path / f"{module}.py").write_text(f"{SOURCE}\nMine = hubs_of")
+    assert estimators.load_methods(f"{module}:Mine") == ["Mine"]
+    plan = read_plan({"view": "phase", "versus": written("Mine")}, Settings())
+    script = view_script(plan, study_of(plan))
+    assert plan.versus == "Mine" and f'register_method("{module}:Mine", "Mine")' in script
 
 
 def test_a_link_cannot_name_code_to_load(module):

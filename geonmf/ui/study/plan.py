@@ -60,10 +60,11 @@ def read_plan(query: Mapping[str, str], base: Settings) -> Plan:
 
     def choice(name: str, options: Collection[str], default: str, text: str | None = None) -> str:
         text = query.get(name, default) if text is None else text
-        if text not in options:
+        known = {option.lower(): option for option in options}  # links are written in lower case
+        if text.lower() not in known:
             listed = ", ".join(options)
             problems.append(f"{name} must be one of {listed}, not {text[:60]!r}. Using {default}.")
-        return text if text in options else default
+        return known.get(text.lower(), default)
 
     def end(name: str, side: str, default: Any) -> Any:
         try:
