@@ -23,11 +23,6 @@ class Categories:
     values: list[str]
     codes: Indices
 
-    @property
-    def repeat(self) -> bool:
-        """Whether nodes share values, as they do countries and don't names."""
-        return 2 * len(self.values) <= np.count_nonzero(self.codes >= 0)
-
 
 def attribute(graph: Graph, column: str) -> Sequence[Any]:
     """A node attribute's values. If there is no such one, the error lists those that there are."""
@@ -71,15 +66,28 @@ def quantities(values: Sequence[Any]) -> Floats | None:
     return None if whole and (counts_up or len(distinct) <= FEW_VALUES) else numbers
 
 
+def are_shared(column: Categories, graph: Graph) -> bool:
+    """Whether nodes share these values, as they do countries and don't names."""
+    nodes = np.count_nonzero(column.codes >= 0) / (2 if graph.directed else 1)
+    return bool(2 * len(column.values) <= nodes)
+
+
 def label_column(graph: Graph) -> str | None:
     """The first attribute that could give display names: text that differs from node to node."""
     for name, values in graph.attributes.items():
-        if set(map(type, values)) <= {str, type(None)} and not categories(values).repeat:
+        is_text = set(map(type, values)) <= {str, type(None)}
+        if is_text and not are_shared(categories(values), graph):
             return name
     return None
 
 
 def display_names(graph: Graph, column: str | None) -> list[str]:
     """Each node's value in `column`, or its id where there is none."""
-    values = [None] * len(graph.nodes) if column is None else graph.attributes[column]
-    return [as_text(value) or str(node) for node, value in zip(graph.nodes, values, strict=True)]
+    ids = list(map(str, graph.nodes))
+    if column is None:
+        return ids
+    names = list(map(as_text, graph.attributes[column]))
+    if graph.directed and graph.sides is not None:  # a node's two rows must be told apart
+        sides = (graph.side_names[side] for side in graph.sides.tolist())
+        names = [name and f"{name} ({side})" for name, side in zip(names, sides, strict=True)]
+    return [name or node for name, node in zip(names, ids, strict=True)]

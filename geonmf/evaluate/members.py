@@ -82,9 +82,8 @@ def leaders(
     main = main_communities(fit)
     if side is not None and fit.sides is not None:
         main[fit.sides != side] = -1
-    order = np.lexsort((-degrees, -relevance(fit, degrees, prominence)))
-    ordered_main = main[order]
-    return [order[ordered_main == a][:count] for a in range(fit.k)]
+    scores = relevance(fit, degrees, prominence)
+    return [_top(np.flatnonzero(main == a), scores, degrees, count) for a in range(fit.k)]
 
 
 def bridging(fit: Fit, degrees: Floats) -> Floats:
@@ -94,9 +93,16 @@ def bridging(fit: Fit, degrees: Floats) -> Floats:
 
 def bridges(fit: Fit, degrees: Floats, count: int) -> Indices:
     """The nodes that bridge most, among those with a tenth or more outside their main community."""
-    scores = bridging(fit, degrees) * (fit.memberships.max(axis=1) <= 0.9)
-    order = np.argsort(-scores, kind="stable")[:count]
-    return order[scores[order] > 0]
+    scores = bridging(fit, degrees)
+    mixed = np.flatnonzero((fit.memberships.max(axis=1) <= 0.9) & (scores > 0))
+    return _top(mixed, scores, degrees, count)
+
+
+def _top(rows: Indices, scores: Floats, degrees: Floats, count: int) -> Indices:
+    """The rows of highest score, and among equals of highest degree, without sorting them all."""
+    if len(rows) > count:
+        rows = rows[scores[rows] >= np.partition(scores[rows], -count)[-count]]
+    return rows[np.lexsort((-degrees[rows], -scores[rows]))[:count]]
 
 
 @dataclass(frozen=True, eq=False)

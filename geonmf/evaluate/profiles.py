@@ -14,7 +14,7 @@ from scipy.special import bdtrc
 
 from geonmf._support.arrays import Floats, Indices
 from geonmf._support.words import shortened
-from geonmf.evaluate.attributes import Categories, categories, quantities
+from geonmf.evaluate.attributes import Categories, are_shared, categories, quantities
 from geonmf.evaluate.members import leaders, main_communities
 from geonmf.graph.graph import Graph
 from geonmf.methods.fit_record import Fit
@@ -134,7 +134,7 @@ def _described_columns(graph: Graph, main: Indices) -> Iterator[tuple[str, Categ
         if (numbers := quantities(values)) is not None:
             if len(np.unique(numbers[(main >= 0) & ~np.isnan(numbers)])) > 1:
                 yield column, np.where(main >= 0, numbers, np.nan)
-        elif (found := categories(values)).repeat:
+        elif are_shared(found := categories(values), graph):
             codes = np.where(main >= 0, found.codes, -1)
             if len(np.unique(codes[codes >= 0])) > 1:
                 yield column, Categories(found.values, codes)

@@ -1,5 +1,6 @@
 """Pairing a graph's nodes with the rows of its fit."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -16,14 +17,11 @@ def in_order_of(fit: Fit, graph: Any) -> Graph:
 
     A matrix has no names, so where the names don't match it is taken to be in the fit's order.
     """
-    given = as_graph(graph)
-    if fit.sides is not None and given.sides is None:  # the fit was told how to read this input
-        given = as_graph(graph, two_mode=True) if _same_size(fit, given) else given
-        given = given if _same_size(fit, given) else as_graph(graph, directed=True)
+    given = _read_as_fitted(fit, graph)
     if given.nodes is fit.nodes or list(given.nodes) == list(fit.nodes):
         return given
     problem = f"graph must be the one that was fitted, not {given!r}"
-    if not _same_size(fit, given):
+    if len(given.nodes) != len(fit.nodes):
         raise InputError(f"{problem}: the fit has {len(fit.nodes):,} nodes.")
     rows_of = {str(node): row for row, node in enumerate(given.nodes)}  # a file's 7 is "7"
     rows = np.array([rows_of.get(str(node), -1) for node in fit.nodes])
@@ -31,9 +29,17 @@ def in_order_of(fit: Fit, graph: Any) -> Graph:
         given = given.restricted(rows)
         given.adjacency.sort_indices()
     elif not isinstance(given.nodes, range) and not isinstance(fit.nodes, range):
-        raise InputError(f"{problem}: it has no node {str(fit.nodes[rows.argmin()])[:60]!r}.")
+        raise InputError(f"{problem}: it has no node {str(fit.nodes[int(rows.argmin())])!r:.60}.")
     return replace(given, nodes=fit.nodes)
 
 
-def _same_size(fit: Fit, graph: Graph) -> bool:
-    return len(graph.nodes) == len(fit.nodes)
+def _read_as_fitted(fit: Fit, graph: Any) -> Graph:
+    """A fit does not record how it was told to read its input, but its sides and names show it."""
+    if fit.sides is None:
+        return as_graph(graph, two_mode=False)
+    for two_mode, directed in ((None, False), (True, False), (None, True)):
+        with suppress(InputError):
+            given = as_graph(graph, directed=directed, two_mode=two_mode)
+            if given.sides is not None and (given is graph or set(given.nodes) == set(fit.nodes)):
+                return given
+    return as_graph(graph)

@@ -204,7 +204,7 @@ def _csv(columns: Mapping[str, Any]) -> bytes:
     """Lists are text, and are guarded. Numbers are written so as to read back exactly."""
     table = pa.table(
         [
-            pa.array([x and guarded(x) for x in values], pa.string())
+            pa.array([x if not x or x[0].isalnum() else guarded(x) for x in values], pa.string())
             if isinstance(values, list)
             else values
             for values in columns.values()

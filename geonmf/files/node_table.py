@@ -140,7 +140,9 @@ def _key(columns: Mapping[str, Sequence[Any]], graph: Graph) -> str:
     # An index without a name may only count the rows, so it must do far better than any column.
     key = max(named, key=lambda name: named[name] / (2.1 if name == _INDEX else 1))
     few = 0 < 2 * named[key] < min(len(columns[key]), len(graph.nodes))
-    if few and (key != next(iter(columns)) or categories(columns[key]).repeat):
+    if few and (
+        key != next(iter(columns)) or 2 * len(categories(columns[key]).values) <= len(columns[key])
+    ):
         raise ChoiceNeeded(
             "No column of the node table clearly holds the nodes' ids.",
             {f"they are in {key!r}": {"key": key}},

@@ -8,6 +8,7 @@ import pytest
 
 import geonmf
 from geonmf import InputError, join_nodes
+from geonmf.evaluate.attributes import display_names, label_column
 from geonmf.files.node_table import groups_of_column
 from geonmf.graph.ambiguity import ChoiceNeeded
 
@@ -90,6 +91,8 @@ def test_ids_that_both_sides_have_go_to_the_right_side_or_are_asked_about():
 def test_both_rows_of_a_directed_node_get_its_values():
     graph = geonmf.as_graph(nx.DiGraph(["ab", "bc", "ca"]), directed=True)
     assert join_nodes(graph, {"id": [*"cab"], "x": [3, 1, 2]}).attributes["x"] == [1, 2, 3] * 2
+    named = join_nodes(graph, {"id": [*"abc"], "name": ["Al", "Bo", "Cy"]})
+    assert display_names(named, label_column(named))[::3] == ["Al (sender)", "Al (receiver)"]
 
 
 def test_any_column_gives_groups():

@@ -32,7 +32,9 @@ def test_the_reports_python_repeats_the_commands_fit(tmp_path, monkeypatch):
     Path(edges).write_text("a,b,n\n" + "".join(f"{u},{v},{1 + u % 2}\n" for u, v in club.edges))
     rows = (f"{x},member {x},{side}\n" for x, side in club.nodes(data="club"))
     Path("n.csv").write_text("id,name,club\n" + "".join(rows))
-    flags = "-k 2 --seed 5 --columns a b --weight n --nodes n.csv --groups club --method mixed-score"
+    flags = (
+        "-k 2 --seed 5 --columns a b --weight n --nodes n.csv --groups club --method mixed-score"
+    )
     assert main(["fit", edges, *flags.split(), "-qo", "p.geonmf", "--report", "r.html"]) == 0
     page = Path("r.html").read_text(encoding="utf-8")
     again = repeated(html.unescape(re.search("<pre>(.*?)</pre>", page, re.S)[1]))
