@@ -18,6 +18,8 @@ MAX_WRITTEN = 6  # communities for which B's entries fit in their cells
 MAX_TICKS = 25  # names along an axis; more would overlap
 # Without written entries, a square-root scale keeps weak links visible beside the strongest.
 ROOT_SCALE = [[(step / 10) ** 2, f"rgba(0,114,178,{step / 10})"] for step in range(11)]
+# A trace that writes its places like this gets the long names of `_aliased_axis` in hover labels.
+LONG_NAMES = {"xhoverformat": ".1f", "yhoverformat": ".1f"}
 COLOUR_BAR = {"thickness": 10, "outlinewidth": 0, "tickfont": {"size": 12}, "xpad": 4}
 
 
@@ -39,24 +41,24 @@ def membership_heatmaps(view: View) -> Chart:
         "colorbar": COLOUR_BAR,
         "meta": {"ids": rows.tolist()},
         "hoverongaps": False,
+        **LONG_NAMES,
         "hovertemplate": "<b>%{x}</b><br>%{y}: %{z:.2f}<extra></extra>",
     }
     remark = sampling_remark(len(rows), len(view.order))
     step = math.ceil(len(panels) * view.width / (1.5 * MAX_TICKS))
-    ticks = {start + a: a for start in starts for a in range(0, view.width, step)}
-    hover = {
-        start + a: f"{title}, {_called(view, a)}"
+    ticks = [start + a for start in starts for a in range(0, view.width, step)]
+    places = {
+        start + a: (a, f"{title}, {_called(view, a)}")
         for title, start in zip(panels, starts, strict=True)
         for a in range(view.width)
     }
     layout = {
         "xaxis": {
             **node_axis(f"nodes, by true community<br><sub>{remark}</sub>", len(rows)),
-            "hoverformat": "d",
-            "labelalias": dict(enumerate(view.node_labels(rows))),
+            "labelalias": {f"{x}.0": name for x, name in enumerate(view.node_labels(rows))},
         },
         "yaxis": {
-            **_aliased_axis(view, ticks, hover),
+            **_aliased_axis(view, places, ticks),
             "tickfont": {"size": 13 if view.width <= 8 else 10},
             "range": [starts[-1] + view.width - 0.5, gap - 0.5],
             "title": {"text": "community", "font": {"size": 12}, "standoff": 2},
@@ -115,6 +117,7 @@ def block_heatmaps(view: View, true_block: Floats | None = None) -> Chart:
                 "xgap": 2 * written,
                 "ygap": 2 * written,
                 "texttemplate": "%{z:.2f}" * written,
+                **LONG_NAMES,
                 "hovertemplate": f"%{{y}} with %{{x}}<br>{title}: %{{z:.3f}}<extra></extra>",
             }
         )
@@ -195,26 +198,21 @@ def node_axis(title: str, count: int) -> dict[str, Any]:
 
 def community_axis(view: View, ids: Sequence[int], most_ticks: int = MAX_TICKS) -> dict[str, Any]:
     """An axis with a place for each of these communities, of which hover labels name all."""
-    ticks = dict(list(enumerate(ids))[:: math.ceil(len(ids) / most_ticks)])
-    hover = {place: _called(view, community) for place, community in enumerate(ids)}
-    size = 13 if len(ids) <= 8 else 10
-    return {**_aliased_axis(view, ticks, hover), "tickfont": {"size": size}}
+    places = {place: (a, _called(view, a)) for place, a in enumerate(ids)}
+    ticks = list(range(0, len(ids), math.ceil(len(ids) / most_ticks)))
+    return {**_aliased_axis(view, places, ticks), "tickfont": {"size": 13 if len(ids) <= 8 else 10}}
 
 
-def _aliased_axis(view: View, ticks: Mapping[int, int], hover: Mapping[int, str]) -> dict[str, Any]:
-    """An axis with these communities' names at the places in `ticks`, and words for each place.
-
-    Ticks and hover labels write a place differently, so that each can have an alias of its own.
-    """
-    names = {str(place): view.label(a, 10) + swatch(colour(a)) for place, a in ticks.items()}
-    return {
-        "tickvals": list(ticks),
-        "tickformat": "d",
-        "hoverformat": ".1f",
-        "labelalias": names | {f"{place:.1f}": words for place, words in hover.items()},
-        "showgrid": False,
-        "fixedrange": True,
-    }
+def _aliased_axis(
+    view: View, places: Mapping[int, tuple[int, str]], ticks: list[int]
+) -> dict[str, Any]:
+    """Each of the `places` has a community and a long name. Its tick, if any, has the short one."""
+    aliases = {}
+    for place, (community, long_name) in places.items():
+        aliases[f"{place}"] = view.label(community, 10) + swatch(colour(community))
+        aliases[f"{place}.0"] = long_name
+    still = {"showgrid": False, "fixedrange": True}
+    return {"tickvals": ticks, "tickformat": "d", "labelalias": aliases, **still}
 
 
 def _called(view: View, community: int) -> str:

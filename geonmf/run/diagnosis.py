@@ -7,7 +7,6 @@ signal, and the advice names the controls that can still move and would lower th
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
 
 import numpy as np
 
@@ -62,10 +61,10 @@ class Move:
 def diagnose(run: Run) -> str:
     """Why the run went as it did, and what to move, as in "Too sparse: …; raise ρ or n."."""
     cause, moves = cause_and_moves(run)
-    advice = ", or ".join(
-        f"{verb} {' or '.join(move.noun for move in group)}"
-        for verb, group in groupby(moves, lambda move: move.verb)
-    )
+    nouns: dict[str, list[str]] = {}
+    for move in moves:
+        nouns.setdefault(move.verb, []).append(move.noun)
+    advice = ", or ".join(f"{verb} {' or '.join(each)}" for verb, each in nouns.items())
     if run.failure:
         return f"{run.failure} {advice[0].upper()}{advice[1:]}." if advice else run.failure
     if advice and cause.startswith("Fine"):
@@ -140,7 +139,7 @@ def _best_moves(
         move: now / max(measure(move.applied(settings)), 1e-300)
         for move in _possible_moves(settings, controls)
     }
-    least = max(LEAST_GAIN, max(gains.values(), default=0) ** 0.25)
+    least = max(LEAST_GAIN, max(gains.values(), default=0) ** (1 / 3))
     ranked = sorted(gains, key=lambda move: -round(gains[move], 1))
     return [move for move in ranked if gains[move] >= least][:3]
 
@@ -163,7 +162,13 @@ def _possible_moves(settings: Settings, controls: Iterable[str]) -> Iterator[Mov
 
 def _noise(settings: Settings) -> float:
     """Noise against signal, in a typical row. A row's variance is as 1/s, of mean exp(hubs²)."""
-    return math.exp(settings.hubs**2 / 2) / max(signal_to_noise(settings), 1e-300)
+    spread = math.exp(settings.hubs**2 / 2) if _hubs_matter(settings) else 1
+    return spread / max(signal_to_noise(settings), 1e-300)
+
+
+def _hubs_matter(settings: Settings) -> bool:
+    """Near the threshold they do no harm, since their many edges lift the signal."""
+    return settings.hubs > 0.25 and (settings.noise_free or signal_to_noise(settings) > 2)
 
 
 def _block(settings: Settings) -> Floats:
@@ -186,7 +191,7 @@ _ASSUMPTIONS: list[tuple[str, Callable[[Settings], bool], str]] = [
     ),
     (
         "no hubs",
-        lambda settings: settings.hubs > 0.25,
+        _hubs_matter,
         "it has no degree factors, so it takes a node with many edges for a pure one",
     ),
     (

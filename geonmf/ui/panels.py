@@ -164,7 +164,7 @@ def node_panel(n: int, views: Iterable[View]) -> None:
         **bound("node", node, lambda row: PICKING.pick([row])),
     )
     if node is not None and (shown := list(views)):
-        st.markdown(_node_table(node, shown))
+        st.container(key="node_table").markdown(_node_table(node, shown))
     if picked:
         PICKING.show_status(n)
 
@@ -173,10 +173,10 @@ def _node_table(node: int, views: Sequence[View]) -> str:
     widest = max(views, key=lambda view: view.width)
     columns = [widest.reference, *(widened(view.estimate, widest.width) for view in views)]
     titles = [escaped(METHODS[view.fit.method].label) for view in views]
-    lines = [[f"Node {node}", "True", *(titles if titles[1:] else ["Estimated"])]]
+    lines = [["Community", "True", *(titles if titles[1:] else ["Estimated"])]]
     lines.append(["---"] * len(lines[0]))
     lines += [
-        [f"community {widest.name(a)}", *(f"{column[node, a]:.2f}" for column in columns)]
+        [widest.name(a), *(f"{column[node, a]:.2f}" for column in columns)]
         for a in range(widest.width)
     ]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)

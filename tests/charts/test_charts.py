@@ -94,3 +94,48 @@ def test_names_stay_text():
     view = View(geonmf.fit(graph, 2, "geonmf"))
     text = simplex_chart(replace(view, names=["<i>%{y}", "b"])).to_json()
     assert not any(markup in text for markup in ("<a ", "<i>", "%{x}", "%{y}"))
+
+
+def test_a_heatmaps_hover_names_the_node_and_the_community():
+    chart = membership_heatmaps(view_of(run(Settings(n=100))))
+    trace, (x, y) = chart.data[0], (chart.layout[f"{a}axis"]["labelalias"] for a in "xy")
+    assert x[format(7, trace["xhoverformat"])] == f"node {trace['meta']['ids'][7]}"
+    assert y[format(6, trace["yhoverformat"])] == "Estimated Θ̂, community 2"
+
+
+def test_in_a_notebook_the_tetrahedron_is_a_scene_that_turns():
+    view = view_of(run(Settings(k=4, n=200)), np.array([9]))
+    figure = simplex_chart(view).figure()
+    assert {trace.type for trace in figure.data} == {"scatter3d"}
+    assert len(figure.layout.scene.annotations) == 5
+
+
+def test_a_picked_node_is_named_where_it_lies_and_marks_are_drawn_over_the_dots():
+    chart = simplex_chart(view_of(run(Settings(n=200)), np.array([17])))
+    tag = next(each for each in chart.layout["annotations"] if each["text"] == "node 17")
+    assert (tag["x"], tag["y"]) == (*named(chart, "Picked")["x"], *named(chart, "Picked")["y"])
+    names = [trace.get("name") for trace in chart.data]
+    assert names.index("Candidates") < names.index("Truly pure") < names.index("Chosen as pure")
+
+
+def test_fifty_communities_on_two_sides():
+    shares = np.random.default_rng(0).dirichlet(np.full(50, 0.02), 300)
+    fit = replace(
+        geonmf.fit(nx.karate_club_graph(), 2, "spacl"),
+        memberships=shares,
+        coordinates=shares,
+        block=np.eye(50),
+        pure_nodes=shares.argmax(axis=0),
+        sides=np.arange(300) // 200,
+        nodes=range(300),
+    )
+    view = View(fit, range(49, -1, -1), side_names=("People", "Events"))
+    events = named(simplex_chart(view), "Events")
+    assert events["meta"]["ids"] == list(range(200, 300))
+    assert events["hovertext"][0].startswith(f"<br>{50 - shares[200].argmax()}: ")
+    assert max(text.count("<br>") for text in events["hovertext"]) == 4
+    block = block_heatmaps(view)
+    assert len(block.layout["xaxis"]["tickvals"]) == 25 and not block.data[0]["texttemplate"]
+    assert block.layout["xaxis"]["labelalias"]["1.0"] == "community 49"
+    assert block.layout["yaxis"]["title"]["text"].startswith("People")
+    assert (np.diff(shares[view.order].argmax(axis=1)) >= 0).all()

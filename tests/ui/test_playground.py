@@ -1,5 +1,10 @@
 import gc
+import io
+import re
+from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
 import streamlit as st
 from driving import ROOT
@@ -7,9 +12,12 @@ from hypothesis import given, settings
 from strategies import any_settings
 from streamlit.testing.v1 import AppTest
 
+from geonmf.charts.view import view_of
+from geonmf.methods import METHODS, Method
 from geonmf.model.mmsb import Sample
 from geonmf.run import run
 from geonmf.settings import DEFAULTS, Settings
+from geonmf.ui import downloads
 
 
 def visit(**query):
@@ -123,3 +131,58 @@ def test_a_visitor_keeps_no_large_graph_so_only_the_bounded_cache_does():
     assert kept() and "Recovery error" in figures(app)
     st.cache_resource.clear()
     assert not kept()
+
+
+def test_a_wrong_k_gets_its_own_part_of_the_error():
+    app = visit(k="4", fitted_k="3", n="400", rho="0.8")
+    words = next(caption.value for caption in app.caption if "Of the error" in caption.value)
+    data, method, wrong_k = map(float, re.findall(r"\d\.\d+", words))
+    assert data + method == pytest.approx(run(Settings(k=4, n=400, rho=0.8)).scores.error, abs=6e-4)
+    assert data + method + wrong_k == pytest.approx(float(figures(app)["Recovery error"]))
+
+
+def test_with_teams_it_says_that_no_floor_is_known():
+    app = visit(teams_per_node="5", n="300")
+    assert figures(app)["Bayes floor"] == "none"
+    assert any("No floor is known" in caption.value for caption in app.caption)
+
+
+def test_each_methods_download_has_the_screens_numbers_and_the_report_its_pair(monkeypatch):
+    files = {}
+    monkeypatch.setattr(
+        downloads, "download", lambda _, name, make, **__: files.update({name: make})
+    )
+    chosen = Settings(k=6, fitted_k=5, n=120, rho=0.9, alpha=0.05, beta_min=0.4, rival="spacl")
+    app = visit(pair="2-4", **chosen.to_query())
+    app.session_state["downloads"] = True
+    app.run()
+    for method in ("geonmf", "spacl"):
+        view = view_of(run(replace(chosen, method=method)))
+        assert view.labels != list("12345")
+        table = pd.read_csv(io.BytesIO(files[f"memberships-{method}.csv"]()))
+        columns = [f"community {label}" for label in view.labels]
+        assert np.allclose(table[columns], view.fit.memberships)
+    report = files["geonmf-report.html"]().decode()
+    assert "pair=2-4" in report and "<b>the rest</b>".replace("<", r"\u003c") in report
+
+
+def test_a_node_is_picked_by_its_number_and_its_rows_are_text():
+    app, result = visit(n="200"), run(Settings(n=200))
+    app.number_input(key="widget_node").set_value(17).run()
+    table = next(text.value for text in app.markdown if text.value.startswith("| Community"))
+    shown = np.array(re.findall(r"\d\.\d\d", table), dtype=float).reshape(3, 2).T
+    assert np.allclose(
+        shown, [result.sample.memberships[17], result.fit.memberships[17]], atol=0.005
+    )
+    app.number_input(key="widget_node").set_value(None).run()
+    assert not any(text.value.startswith("| Community") for text in app.markdown)
+
+
+def test_a_users_own_method_is_shown_and_blamed_for_its_own_error(monkeypatch):
+    def dice(adjacency, k):
+        return np.random.default_rng(0).dirichlet(np.ones(k), adjacency.shape[0])
+
+    monkeypatch.setitem(METHODS, "dice", Method(dice, "*Dice*", "ignore the graph"))
+    app = visit(method="dice", rival="geonmf", n="600", rho="1")
+    assert app.subheader[0].value == r"\*Dice\*"
+    assert any(text.value.startswith("The method falls short") for text in app.markdown)

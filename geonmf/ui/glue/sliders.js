@@ -29,17 +29,18 @@ function connect(root) {
 
 // On a phone, the page's first chart may be far from the slider. While that moves, the chart is
 // pinned over the other half of the screen.
-let unpin;
+let pinning;
 function pinChart(input) {
   const figure = document.querySelector(".charts figure:not(.st-key-controls *)");
   if (!figure || !matchMedia("(max-width: 640px)").matches) return;
   const { top, bottom, height } = figure.getBoundingClientRect();
-  if (Math.min(bottom, innerHeight) - Math.max(top, 0) > 0.75 * height) return;
+  if (Math.min(bottom, innerHeight) - Math.max(top, 0) > 0.85 * height) return;
   figure.style.minHeight = `${height}px`; // so that nothing shifts under the finger
   figure.dataset.pinned = input.getBoundingClientRect().top > innerHeight / 2 ? "top" : "bottom";
-  clearTimeout(unpin);
-  unpin = setTimeout(() => {
-    if (input.matches(":active")) return pinChart(input);
+  clearInterval(pinning);
+  pinning = setInterval(() => {
+    if (input.matches(":active")) return;
+    clearInterval(pinning);
     delete figure.dataset.pinned;
     figure.style.minHeight = "";
   }, PINNED_MS);
