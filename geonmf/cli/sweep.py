@@ -11,12 +11,12 @@ from tqdm import tqdm
 from geonmf._support.words import counted
 from geonmf.errors import InputError
 from geonmf.methods import METHODS
-from geonmf.settings import CONTROLS, DEFAULTS, from_values, written
+from geonmf.settings import CONTROLS, DEFAULTS, written
 from geonmf.study.design import AXES, axis, design
 from geonmf.study.estimators import load_methods
 from geonmf.study.ranges import spaced
 from geonmf.study.recipe import flag
-from geonmf.study.sweep import check_varied, complete, failures, missing_floors
+from geonmf.study.sweep import complete, failures, missing_floors
 from geonmf.study.table import to_table
 
 FIXED = (*AXES, "seed")
@@ -68,12 +68,11 @@ def run(options: argparse.Namespace) -> None:
     grid = varied(options.vary)
     study = design(
         [{name: grid[name]} for name in grid] if options.one_at_a_time else grid,
-        from_values(fixed),
+        fixed,
         load_methods(options.methods),
         options.repeats,
         options.floor,
     )
-    check_varied(study, fixed)
 
     with ExitStack() as stack:
         bars: list[tqdm] = []

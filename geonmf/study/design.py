@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice, product
 from typing import Any, TypeAlias
 
@@ -12,7 +12,7 @@ import numpy as np
 from geonmf._support.lazy import lazy_property
 from geonmf.errors import InputError, whole_number
 from geonmf.methods import METHODS
-from geonmf.settings import CONTROLS, DEFAULTS, Control, Settings
+from geonmf.settings import CONTROLS, DEFAULTS, Control, Settings, from_values
 from geonmf.study.estimators import (
     FLOOR,
     Estimator,
@@ -40,20 +40,25 @@ Grid: TypeAlias = Mapping[str, Iterable[Any]]
 
 @dataclass(frozen=True)
 class Study:
-    """Each method on `repeats` graphs at each point of the grids. `base` fixes what they don't."""
+    """Each method on `repeats` graphs at each point of the grids. `fixed` sets what they don't."""
 
     grids: tuple[dict[str, tuple[Any, ...]], ...]
-    base: Settings
+    fixed: dict[str, Any]  # K may be left out, for a matrix or a list of sizes to set
     methods: dict[str, Estimator]  # by their names in the table
     repeats: int
     floor: bool
     measures: dict[str, MeasureFunction]  # the user's own, by their columns
 
     @lazy_property
+    def base(self) -> Settings:
+        """The fixed values, with defaults for the rest."""
+        return from_values(self.fixed)
+
+    @lazy_property
     def points(self) -> dict[Key, Settings]:
         """Each point once, by its values of all the axes, in the grids' order."""
         points = (
-            replace(self.base, **dict(zip(grid, values, strict=True)))
+            from_values(self.fixed | dict(zip(grid, values, strict=True)))
             for grid in self.grids
             for values in product(*grid.values())
         )
@@ -104,7 +109,7 @@ class Study:
 
 def design(
     grid: Grid | Sequence[Grid],
-    base: Settings,
+    fixed: Settings | Mapping[str, Any],
     methods: Methods,
     repeats: int,
     floor: bool = False,
@@ -113,9 +118,12 @@ def design(
     """A study, or an InputError that names what is wrong with it."""
     listed = grid if isinstance(grid, list | tuple) and grid else [grid]
     grids = tuple(map(_checked_grid, listed))
+    for name in () if isinstance(fixed, Settings) else fixed:
+        if all(name in each for each in grids):
+            raise InputError(f"{name} is both varied and fixed. Leave out one of the two.")
     study = Study(
         grids,
-        base,
+        dict(vars(fixed) if isinstance(fixed, Settings) else fixed),
         named_estimators(methods),
         whole_number("repeats", repeats, 1),
         bool(floor),

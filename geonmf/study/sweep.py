@@ -1,7 +1,7 @@
 """`geonmf.sweep`: run a study to its end."""
 
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from functools import partial
@@ -13,7 +13,7 @@ import pandas as pd
 
 from geonmf._support.threads import core_count
 from geonmf.errors import InputError, whole_number
-from geonmf.settings import DEFAULTS, from_values
+from geonmf.settings import DEFAULTS
 from geonmf.study.cost import graph_seconds
 from geonmf.study.design import Grid, Study, axis, design
 from geonmf.study.estimators import Measures, Methods
@@ -71,7 +71,8 @@ def sweep(
     file : str or path, optional
         A CSV file that gets each row as it finishes. Rows that it holds are not made again.
     **fixed
-        Values of the parameters that are not varied, such as ``n=1000``.
+        Values of the parameters that are not varied, such as ``n=1000``, or ``block=B`` for a
+        matrix, which also sets K.
 
     Returns
     -------
@@ -95,19 +96,11 @@ def sweep(
     """
     for name in fixed:
         axis(name)
-    study = design(grid, from_values({**fixed, "seed": seed}), methods, repeats, floor, measures)
-    check_varied(study, fixed)
+    study = design(grid, {**fixed, "seed": seed}, methods, repeats, floor, measures)
     table = to_table(study, complete(study, executor, workers, file))
     if words := failures(table):
         warnings.warn(words, stacklevel=2)
     return table
-
-
-def check_varied(study: Study, fixed: Iterable[str]) -> None:
-    """Refuse a fixed value that no run would use."""
-    for name in fixed:
-        if all(name in grid for grid in study.grids):
-            raise InputError(f"{name} is both varied and fixed. Leave out one of the two.")
 
 
 def complete(

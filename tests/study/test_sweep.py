@@ -45,7 +45,7 @@ def table():
 def test_the_columns_are_those_of_format_version_2(table):
     assert " ".join(table.columns) == (
         "k rho alpha n beta_min cross imbalance pure fitted_k noise_free twin "
-        "hubs teams_per_node team_size seed method "
+        "hubs teams_per_node team_size block sizes seed method "
         "error block_error rho_error rank_correlation purity seconds guessing signal_to_noise "
         "failed failure fingerprint"
     )
@@ -165,6 +165,20 @@ def test_an_executor_that_breaks_keeps_what_it_finished():
 
     with Breaking() as pool, pytest.warns(UserWarning, match="5 of 8 runs failed.*gone"):
         assert geonmf.sweep(GRID, executor=pool, **SMALL).error.count() == 3
+
+
+def test_a_matrix_is_a_value_of_block_and_sets_k_unless_that_is_given(tmp_path):
+    two, four = np.array([[1, 0.1], [0.1, 0.8]]), np.eye(4) / 2
+    options = {"n": 300, "repeats": 1, "rho": 1, "file": tmp_path / "study.csv"}
+    fixed = geonmf.sweep({}, block=two, **options)
+    varied = geonmf.sweep({"block": [two, four, "chain"]}, **options)
+    assert varied.k.tolist() == [2, 4, 3] and varied.seconds[0] == fixed.seconds[0]
+    row = pd.read_csv(options["file"]).iloc[0]
+    assert settings_of(row).draw().block.tolist() == two.tolist()
+    assert [x.k for x in design({"block": [two, four]}, {"k": 3}, "geonmf", 1).points.values()] == [
+        3,
+        3,
+    ]
 
 
 def test_grids_join_and_repeated_points_run_once():
