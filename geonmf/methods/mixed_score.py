@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 import numpy as np
+from scipy.special import chdtri
 
 from geonmf._support.arrays import Floats, Mask
 from geonmf.errors import FitError, real_number, whole_number
@@ -22,7 +23,8 @@ from geonmf.methods.spectral import leading_eigenpairs
 
 CENTRES_PER_COMMUNITY = (2, 3, 4, 6, 10)  # the values of L / K that are tried after L = K + 1
 MIN_ROWS_PER_CENTRE = 10  # past L = 3K
-CORNER_VARIANCE = 1.2  # times the noise's: a corner's cluster with more still holds mixed nodes
+KEPT_RATIOS = 0.99  # the default threshold cuts no more than the rest, lest it cut a whole corner
+CORNER_VARIANCE = 1.7  # times the noise's: a corner's cluster with more still holds mixed nodes
 NO_INNER_LINKS = (
     "Mixed-SCORE scales each community by the links inside it, and one of the corners that it "
     "found has none, so the memberships are distorted."
@@ -55,7 +57,8 @@ def estimate(
     starts : int
         The number of runs of k-means for each L, of which the best is kept.
     threshold : float, optional
-        The largest size of a ratio. By default log n, and no limit for a noise-free P.
+        The largest size of a ratio. By default log n, or more if that would cut over 1% of
+        them, and no limit for a noise-free P.
 
     Returns
     -------
@@ -75,17 +78,19 @@ def estimate(
     >>> geonmf.score(geonmf.fit(sample.noise_free(), 3, "mixed-score"), sample).error < 1e-9
     True
     """
-    n, starts = len(network.nodes), whole_number("starts", starts, 1)
+    starts, exact = whole_number("starts", starts, 1), isinstance(network, NoiseFree)
     if isinstance(network, NoiseFree):
-        rows, limit = np.flatnonzero(network.degrees), np.inf
+        rows = np.flatnonzero(network.degrees)
     else:
-        rows, limit = largest_component_rows(network), max(1, np.log(n))
-    if threshold is not None:
-        limit = real_number("threshold", threshold, 1)
-    reached = np.isin(np.arange(n), rows)
+        rows = largest_component_rows(network)
+    reached = np.isin(np.arange(len(network.nodes)), rows)
     values, vectors = component_eigenpairs(network, reached, k, random)
     first = np.maximum(np.abs(vectors[:, 0]), 1e-100)
-    ratios = (vectors * (reached / first)[:, None]).clip(-limit, limit)
+    ratios = vectors * (reached / first)[:, None]
+    if threshold is None and not exact:
+        threshold = max(1, np.log(len(rows)), np.quantile(np.abs(ratios[rows]), KEPT_RATIOS))
+    if threshold is not None:
+        ratios = ratios.clip(-real_number("threshold", threshold, 1), threshold)
     ratios[:, 0] = 1
 
     if isinstance(network, NoiseFree):
@@ -109,7 +114,6 @@ def estimate(
     factors /= factors.mean()
     sizes = factors @ memberships
     pure_nodes = rows[nearest(corners, ratios[rows])]
-    exact = isinstance(network, NoiseFree)
     at_corners = pure_nodes if exact else rows[np.isin(nearest(ratios[rows], points), chosen)]
     linked_inside = bool((rates.diagonal() > 1e-12).all())
     return Fit(
@@ -186,11 +190,13 @@ def local_centres(rows: Floats, noise: Floats, starts: int, random: np.random.Ge
     (L, K) array
     """
     n, k = rows.shape
-    most = max(3 * k, n // MIN_ROWS_PER_CENTRE)
+    most, dimensions = max(3 * k, n // MIN_ROWS_PER_CENTRE), max(1, k - 1)
+    typical = np.maximum(noise, 1e-100) * chdtri(dimensions, 0.5) / dimensions  # χ²'s median
     for count in (k + 1, *(k * each for each in CENTRES_PER_COMMUNITY if k * each <= most)):
         centres = best_centres(rows, count, starts, random)
         clusters = nearest(rows, centres)
-        cornered = np.isin(clusters, successive_projection(centres, k))
-        if squared_norms(rows - centres[clusters]) @ cornered <= CORNER_VARIANCE * noise @ cornered:
+        at_corners = np.isin(clusters, successive_projection(centres, k))
+        spreads = squared_norms(rows - centres[clusters]) / typical
+        if np.median(spreads[at_corners]) <= CORNER_VARIANCE:
             break
     return centres

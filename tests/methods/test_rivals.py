@@ -141,6 +141,12 @@ def test_mixed_score_is_as_good_as_its_authors_code(model, authors_error):
     assert mean_error("mixed-score", 8, **model) < 1.05 * authors_error
 
 
+def test_mixed_score_does_not_cut_off_a_community_that_the_first_eigenvector_misses():
+    model = {"n": 300, "rho": 0.1, "alpha": 0.02, "hubs": 0.4}
+    cut = mean_error("mixed-score", options={"threshold": np.log(300)}, **model)
+    assert mean_error("mixed-score", **model) < 0.95 * cut
+
+
 def test_mixed_score_takes_more_centres_where_few_would_lie_inside_the_corners():
     model = {"n": 600, "rho": 0.8, "alpha": 1}
     assert mean_error("mixed-score", **model) < 0.8 * mean_error(
