@@ -16,7 +16,7 @@ from geonmf.charts.plots import matrix_chart, membership_strips
 from geonmf.charts.projection import segments
 from geonmf.charts.spectrum import spectrum_chart
 from geonmf.charts.view import node_order, sampled_rows, view_of
-from geonmf.methods.geonmf import MAX_CONDITION
+from geonmf.methods.geonmf import MAX_CONDITION, refit_rates
 from geonmf.methods.geonmf_split import cluster_radius, cover, split_nodes
 from geonmf.run.spectrum import Spectrum, spectrum
 from geonmf.teaching.exhibit import Exhibit, Reading
@@ -29,9 +29,12 @@ HALF = "Half of the nodes are drawn; the other half goes through the same step. 
 
 
 def memberships(stages: Stages) -> Exhibit:
+    """Step 1: the true Θ on the simplex."""
     truth = stages.sample.memberships
     nodes = replace(stages.nodes(), mixtures=truth)
-    chart = simplex_plot(nodes, on_simplex(truth), "The true memberships on the simplex")
+    chart = simplex_plot(
+        nodes, on_simplex(truth), "Each node is a dot on the simplex, at its true memberships."
+    )
     share = float(np.mean(truth.max(axis=1) >= NEARLY_PURE))
     return Exhibit(
         {"The true memberships Θ · a dot for each node": chart},
@@ -40,16 +43,19 @@ def memberships(stages: Stages) -> Exhibit:
 
 
 def matrices(stages: Stages, sorted_share: float) -> Exhibit:
+    """Step 2: Θ, P and A, between shuffled (0) and sorted (1)."""
     sample, rows = stages.sample, sampled_rows(stages.settings.n, MATRIX_NODES)
     shuffled = np.random.default_rng(0).permutation(len(rows))
     in_order = node_order(sample.memberships[rows]).argsort()
     rows = rows[np.argsort((1 - sorted_share) * shuffled + sorted_share * in_order)]
     truth = sample.memberships[rows]
-    chances = matrix_chart(
-        sample.rho * truth @ sample.block @ truth.T, (0, sample.rho), "The matrix P"
-    )
+    expected = sample.noise_free()
+    rates = (expected.vectors[rows] * expected.values) @ expected.vectors[rows].T
+    chances = matrix_chart(rates.clip(0, 1), (0, sample.rho), "The chance of each edge, P.")
     edges = matrix_chart(
-        sample.adjacency[rows][:, rows].toarray(), (0, 1), "The adjacency matrix A"
+        sample.adjacency[rows][:, rows].toarray(),
+        (0, 1),
+        "The adjacency matrix A, with a mark for each edge.",
     )
     roles = ("given", "not used") if stages.settings.noise_free else ("hidden", "given")
     return Exhibit(
@@ -60,11 +66,16 @@ def matrices(stages: Stages, sorted_share: float) -> Exhibit:
         },
         {"edges": Reading("Edges in the whole graph", sample.adjacency.nnz // 2, ",.0f")},
         f"{len(rows)} of the {stages.settings.n:,} nodes, in the same order in all three pictures."
+        + " Hubs are on, so each node's chances are scaled by a factor of its own."
+        * bool(stages.settings.hubs)
+        + " Teams are on, so edges come in cliques, and not from separate coins."
+        * bool(stages.settings.teams_per_node)
         + " Noise-free is on, so GeoNMF is given P in place of A." * stages.settings.noise_free,
     )
 
 
 def eigenvalues(stages: Stages) -> Exhibit:
+    """Step 3: the spectrum of the graph that is decomposed."""
     settings, sample = stages.settings, stages.sample
     if stages.split:
         rows = split_nodes(settings.n, np.random.default_rng(settings.seed))[1]
@@ -88,16 +99,19 @@ def eigenvalues(stages: Stages) -> Exhibit:
 
 
 def clear_of_noise(found: Spectrum) -> Reading:
+    """The number of eigenvalues above the band, as every card and lesson names it."""
     return Reading("Eigenvalues above the noise", found.clear, ".0f")
 
 
 def embedding(stages: Stages) -> Exhibit:
+    """Step 4: the rows' lengths, before and after dividing by √degree."""
     part = stages.embeddings[0]
     nodes, after = stages.nodes(part.rows), stages.aligned(part)
     before = after * np.sqrt(part.degrees)[:, None]
     # Lemma 4.1: a pure node's squared length is K over the number of nodes that were decomposed.
     radius = np.sqrt(stages.settings.k / len(part.rows))
-    unusual = stages.settings.cross > 0 or stages.settings.imbalance > 1
+    settings, block = stages.settings, stages.sample.block
+    unusual = np.triu(block, 1).any() or np.ptp(settings.shares) > 1e-9 or settings.hubs > 0
     return Exhibit(
         {
             "Before dividing by √degree": length_plot(
@@ -109,12 +123,13 @@ def embedding(stages: Stages) -> Exhibit:
         * stages.split
         + "Distance from the centre is a row's length, and direction shows which community it "
         "leans to. The circle is where theory puts the strongest community's pure nodes."
-        + " It assumes equal sizes and no links between communities, unlike here."
-        * unusual,
+        + " It assumes equal sizes, no hubs and no links between communities, unlike here."
+        * bool(unusual),
     )
 
 
 def candidates(stages: Stages) -> Exhibit:
+    """Step 5: the rows that pass the threshold."""
     part, corners = stages.embeddings[0], stages.corners()
     rows = stages.aligned(part) / np.linalg.norm(part.embedding, axis=1).max()
     nodes = stages.nodes(part.rows, also=part.rows[corners.pure_nodes])
@@ -131,6 +146,7 @@ def candidates(stages: Stages) -> Exhibit:
 
 
 def groups(stages: Stages) -> Exhibit:
+    """Step 6: the candidates' clusters, and the node chosen from each."""
     part, corners = stages.embeddings[0], stages.corners()
     nodes = stages.nodes(part.rows, also=part.rows[corners.pure_nodes])
     rows = stages.aligned(part) / (longest := np.linalg.norm(part.embedding, axis=1).max())
@@ -158,7 +174,8 @@ def groups(stages: Stages) -> Exhibit:
 
 
 def basis(stages: Stages, progress: float) -> Exhibit:
-    view = view_of(stages.run)
+    """Step 7: from the embedding (0), by the corners' basis (1), to the clipped Θ̂ (2)."""
+    view = view_of(stages.paper_run)
     fit, start = view.fit, np.empty((len(stages.truth), 2))
     for part in stages.embeddings:
         # The first eigenvector says little more than the degrees, so look along it if K allows.
@@ -171,7 +188,7 @@ def basis(stages: Stages, progress: float) -> Exhibit:
     chart = simplex_plot(
         stages.nodes(also=fit.pure_nodes),
         np.asarray(points),
-        "The nodes on their way from the embedding to the simplex",
+        "The nodes on their way from the embedding to the simplex.",
         [stars(np.asarray(points)[fit.pure_nodes])],
     )
     title = (
@@ -185,23 +202,26 @@ def basis(stages: Stages, progress: float) -> Exhibit:
     )
     return Exhibit(
         {title[round(progress)]: chart},
-        {"rho": Reading("ρ̂", fit.rho, ".3g"), "true": Reading("True ρ", stages.sample.rho, ".3g")},
-        f"The diagonal of B̂ is {estimated}; the true one is {true}."
-        + " The stars were picked for their length, luck included, which pushes ρ̂ up."
-        * (fit.rho > 1.05 * stages.sample.rho and not stages.settings.noise_free),
+        {
+            "rho": Reading("The paper's ρ̂", fit.rho, ".3g"),
+            "fitted": Reading("Least squares", refit_rates(stages.network, fit).rho, ".3g"),
+            "true": Reading("True ρ", stages.sample.rho, ".3g"),
+        },
+        f"The paper's B̂ has the diagonal {estimated}; the true one is {true}."
+        + " The stars were picked for their length, luck included, which pushes its ρ̂ up."
+        * (fit.rho > 1.05 * stages.sample.rho and not stages.settings.noise_free)
+        + " The Playground shows the least-squares fit of ρB to the edges, given Θ̂."
+        * (not stages.split),
     )
 
 
 def verdict(stages: Stages) -> Exhibit:
+    """Step 8: each estimate, joined to its truth."""
     view, nodes = view_of(stages.run), stages.nodes()
     true, estimated = on_simplex(stages.truth), on_simplex(view.estimate)
     few = np.union1d(nodes.drawn[sampled_rows(len(nodes.drawn), ERROR_LINES)], stages.picked[:300])
     misses = segments(true[few], estimated[few], line={"width": 1}, opacity=0.6)
     chart = simplex_plot(
-        replace(nodes, drawn=few), estimated, "Each node's estimate, joined to its truth", [misses]
+        replace(nodes, drawn=few), estimated, "Each node's estimate, joined to its truth.", [misses]
     )
-    remark = "This is with your own ε₀, so it is not the Playground's result."
-    return Exhibit(
-        {"Each dot is an estimate · its line ends at the truth": chart},
-        remark="" if stages.slack is None else remark,
-    )
+    return Exhibit({"Each dot is an estimate · its line ends at the truth": chart})

@@ -1,4 +1,4 @@
-"""One graph's way through GeoNMF, by the estimator's own stages, each made when it is needed."""
+"""The stages of GeoNMF on one graph, by the estimator's own functions, each made on demand."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -24,7 +24,7 @@ from geonmf.methods.geonmf_split import cover_corners, embed_halves, join, solve
 from geonmf.methods.matching import slots_against, widened
 from geonmf.methods.simplex import nearest_rotation
 from geonmf.model.mmsb import Sample
-from geonmf.run import Run
+from geonmf.run import Run, run
 from geonmf.settings import Settings
 
 WHOLE, SPLIT = "geonmf", "geonmf-split"
@@ -32,19 +32,31 @@ WHOLE, SPLIT = "geonmf", "geonmf-split"
 
 @dataclass(frozen=True, eq=False)
 class Stages:
-    """A stage that cannot be reached raises FitError.
+    """GeoNMF on one graph, a stage at a time. A stage that cannot be reached raises FitError.
 
-    `cache` keeps the slow stages, and can be shared by records with the same settings.
+    Attributes
+    ----------
+    settings : Settings
+        With the method `WHOLE` or `SPLIT`.
+    sample : Sample
+        The graph of those settings.
+    slack : float, optional
+        The student's ε₀. By default GeoNMF chooses it.
+    picked : array of int
+        The nodes to mark in charts.
+    cache : dict
+        Keeps the slow stages. Records with the same settings can share one.
     """
 
     settings: Settings
     sample: Sample
-    slack: float | None = None  # ε₀; None leaves the choice to GeoNMF
+    slack: float | None = None
     picked: Indices = field(default_factory=no_rows)
     cache: dict[Any, Any] = field(default_factory=dict)
 
     @property
     def split(self) -> bool:
+        """Whether this is the split-sample form."""
         return self.settings.method == SPLIT
 
     @property
@@ -54,6 +66,7 @@ class Stages:
 
     @lazy_property
     def network(self) -> Network:
+        """What GeoNMF is given: A, or P."""
         return self.sample.noise_free() if self.settings.noise_free else self.sample.as_graph()
 
     @property
@@ -69,34 +82,52 @@ class Stages:
         return self.cache["embeddings"]
 
     def corners(self, part: int = 0) -> Corners:
+        """The candidates and pure nodes of one embedding. There may be fewer than K."""
         if self.slack is None:
             return self.own_corners(part)
-        return (cover_corners if self.split else find_corners)(self.embeddings[part], self.slack)
+        return self._corners_at(self.embeddings[part], self.slack)
 
     def own_corners(self, part: int = 0) -> Corners:
         """The corners at the ε₀ that GeoNMF chooses."""
         if part not in self.cache:
-            self.cache[part] = search_slack(
-                self.embeddings[part], cover_corners if self.split else find_corners
-            )
+            self.cache[part] = search_slack(self.embeddings[part], self._corners_at)
         return self.cache[part]
 
+    def _corners_at(self, part: Embedding, slack: float) -> Corners:
+        return (cover_corners if self.split else find_corners)(part, slack)
+
     @lazy_property
-    def run(self) -> Run:
-        """The estimate, with its communities in the truth's order, and its scores."""
-        stages = [(part, self.corners(place)) for place, part in enumerate(self.embeddings)]
-        if any(corners.condition == np.inf for _, corners in stages):
+    def paper_run(self) -> Run:
+        """Θ̂ from these stages, in the truth's order, with the paper's estimates of ρ and B."""
+        parts = [(part, self.corners(place)) for place, part in enumerate(self.embeddings)]
+        if any(corners.condition == np.inf for _, corners in parts):
             raise FitError(
                 f"At ε₀ = {self.slack:g} the candidates do not give {self.k} different corners, so "
                 "there is no basis to change to."
             )
         if self.split:
-            fit = join(self.network, *(solve_half(*stage) for stage in stages))
+            fit = join(self.network, *(solve_half(*part) for part in parts))
         else:
-            fit = recover(*stages[0])
-        order, slots = slots_against(fit.memberships, self.sample.memberships)
+            fit = recover(*parts[0])
+        order, ids = slots_against(fit.memberships, self.sample.memberships)
         fit = fit.reordered(order)
-        return Run(self.settings, self.sample, fit, score(fit, self.sample), "", 0.0, slots)
+        return Run(self.settings, self.sample, fit, score(fit, self.sample), "", 0.0, ids)
+
+    @property
+    def own_run(self) -> Run:
+        """The Playground's run, in which GeoNMF chooses ε₀. It may have no fit."""
+        if "run" not in self.cache:
+            self.cache["run"] = run(self.settings, self.sample)
+        return self.cache["run"]
+
+    @property
+    def run(self) -> Run:
+        """The result to judge: the Playground's, unless the student has set ε₀."""
+        if self.slack is not None:
+            return self.paper_run
+        if self.own_run.fit is None:
+            raise FitError(self.own_run.failure)
+        return self.own_run
 
     @lazy_property
     def truth(self) -> Floats:

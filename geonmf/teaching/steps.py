@@ -3,34 +3,46 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from geonmf._support.blas import serial_blas
-from geonmf.settings import Control
+from geonmf.run.theory import signal_to_noise
+from geonmf.settings import CONTROLS, Control, Settings
 from geonmf.teaching import pictures
 from geonmf.teaching.exhibit import Exhibit, evenly, slider
-from geonmf.teaching.stages import Stages
+from geonmf.teaching.lesson import changed
+from geonmf.teaching.stages import SPLIT, Stages
 
-SLACK = "slack"
-SLACKS = (0, 0.01, *evenly(0.02, 0.7, 0.02))
+SLACK = Control(
+    "real",
+    "ε₀ · slack",
+    "How far a candidate may fall short of the longest.",
+    high=0.99,
+    stops=(0, 0.01, *evenly(0.02, 0.7, 0.02)),
+    name="slack",
+)
 
 
 @dataclass(frozen=True)
 class Step:
-    """`picture` takes the Stages, and the knob's value if the card has a knob of its own."""
+    """One card. `picture` takes the Stages, and the value of the card's own control if it has one.
+
+    `for_graph` gives the card whose words and control suit a visitor's settings.
+    """
 
     name: str
     title: str
     text: str
     formula: str  # LaTeX
-    moves: (
-        Control | str
-    )  # a knob of its own, the name of one of the Playground's settings, or SLACK
+    moves: Control | str  # a control of its own, or the name of a setting or of SLACK
     hint: str  # what to watch while moving it
     picture: Callable[..., Exhibit]
     split_text: str = ""  # where the split-sample form differs
     split_formula: str = ""
+    teams_hint: str = ""  # if teams leave the card's setting no effect, it moves the teams instead
 
     def exhibit(self, stages: Stages, value: float | None = None) -> Exhibit:
-        """The card for this graph, with its own knob at `value` or at its default."""
+        """The card for this graph, with its own control at `value` or at its default."""
         own = (
             [self.moves.default if value is None else value]
             if isinstance(self.moves, Control)
@@ -39,10 +51,27 @@ class Step:
         with serial_blas:
             return self.picture(stages, *own)
 
-    def in_split_form(self) -> "Step":
-        return replace(
-            self, text=self.split_text or self.text, formula=self.split_formula or self.formula
-        )
+    def for_graph(self, settings: Settings) -> "Step":
+        """This card, with the words of the form in use and a hint that can be followed."""
+        step = self
+        if settings.method == SPLIT:
+            text, formula = self.split_text or self.text, self.split_formula or self.formula
+            step = replace(step, text=text, formula=formula)
+        if settings.teams_per_node and self.teams_hint:
+            step = replace(step, moves="teams_per_node", hint=self.teams_hint)
+        if settings.noise_free and self.picture in (pictures.eigenvalues, pictures.verdict):
+            return replace(step, hint="Turn off Noise-free, under “Change the graph”.")
+        if self.picture is pictures.eigenvalues and not _crosses_band(settings, str(step.moves)):
+            more = "On this graph the slider may not be enough: use “Change the graph” too."
+            return replace(step, hint=f"{step.hint} {more}")
+        return step
+
+
+def _crosses_band(settings: Settings, name: str) -> bool:
+    """Whether the K-th eigenvalue is in the band at one end of a slider, and clear at the other."""
+    stops = [stop for stop in CONTROLS[name].stops if stop]
+    low, high = (signal_to_noise(changed(settings, {name: stops[end]})) for end in (0, -1))
+    return low < 1 and high > 2 and np.linalg.eigvalsh(settings.block_matrix)[0] > 0
 
 
 STEPS = (
@@ -76,12 +105,13 @@ STEPS = (
         "largest eigenvalues E, with their eigenvectors V.",
         r"A \approx V E V^{\top}",
         "rho",
-        "Lower ρ until the K-th eigenvalue sinks to the edge of the band.",
+        "Lower ρ until the K-th eigenvalue sinks into the band. Then raise it again.",
         pictures.eigenvalues,
         "The nodes are split at random into halves S and S̄. GeoNMF keeps the K largest eigenvalues "
         "E₁, with their eigenvectors V₁, of the graph **within S** alone. With half of the nodes, "
         "they stand less clear of the grey band of noise.",
         r"A(S, S) \approx V_1 E_1 V_1^{\top}",
+        teams_hint="Take teams away until the K-th eigenvalue sinks into the band. Then add them.",
     ),
     Step(
         "Embedding",
@@ -97,6 +127,7 @@ STEPS = (
         "V₁: the proofs need that independence. Dividing by √degree gives the pure nodes of "
         "**all** communities one length, and mixed nodes fall inside.",
         r"X = D_{21}^{-1/2} A_{21} V_1 E_1^{-1/2}",
+        teams_hint="Teams do not use B. Add more of them, and the longest rows near the circle.",
     ),
     Step(
         "Candidates",
@@ -105,7 +136,7 @@ STEPS = (
         "lengths, so it keeps every row that comes within a fraction ε₀ of the longest. These are "
         "the **candidates** F.",
         r"F = \{\, i : \lVert X_i \rVert \ge (1 - \varepsilon_0) \max_j \lVert X_j \rVert \,\}",
-        SLACK,
+        SLACK.name,
         "Too small an ε₀ misses a corner. Too large a one lets mixed nodes in.",
         pictures.candidates,
     ),
@@ -116,7 +147,7 @@ STEPS = (
         "separates them; the proofs use balls of radius τ, which the split-sample switch shows. "
         "Each group gives one node from its outer end, and these K rows are the corners Xₚ.",
         r"\min_{c_1, \dots, c_K} \sum_{i \in F} \min_a \lVert X_i - c_a \rVert^2",
-        SLACK,
+        SLACK.name,
         "Lower ε₀ until a corner loses its group. Then raise it, and see if the stars move.",
         pictures.groups,
         "The candidates are covered by **balls of radius τ**: the first on the longest row, and "
@@ -128,10 +159,10 @@ STEPS = (
         "Basis",
         "Write each node as a mix of the corners",
         "Multiply √degree back in, and every row is a mixture of the K corner rows. A change of "
-        "basis reads off the shares Θ̂; any that noise made negative are clipped to zero. A "
-        "corner's squared length gives its community's strength, and the largest of those is ρ̂.",
-        r"\begin{gathered} \hat\Theta = D^{1/2} X \, X_p^{-1} D_p^{-1/2} \\ "
-        r"\hat\rho \hat\beta_a = D_{p_a} \lVert X_{p_a} \rVert^2 \end{gathered}",
+        "basis reads off the shares Θ̂; any that noise made negative are clipped to zero. The "
+        "paper reads a community's strength from its corner's squared length; the largest is ρ̂.",
+        r"\begin{array}{c} \hat\Theta = D^{1/2} X \, X_p^{-1} D_p^{-1/2} \\ "
+        r"\hat\rho \hat\beta_a = D_{p_a} \lVert X_{p_a} \rVert^2 \end{array}",
         slider(
             "progress",
             "Change basis, then clip",
@@ -155,5 +186,6 @@ STEPS = (
         "n",
         "Raise n. Each node gets more edges to judge it by, and the lines shorten.",
         pictures.verdict,
+        teams_hint="Add teams. Each node gets more edges to judge it by, and the lines shorten.",
     ),
 )

@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 
 from geonmf.errors import FitError
 from geonmf.run import run
-from geonmf.settings import Control, Settings
+from geonmf.settings import CONTROLS, Control, Settings
+from geonmf.teaching.advice import slack_effect, way_back
 from geonmf.teaching.catalogue import lessons
 from geonmf.teaching.glossary import GLOSSARY
 from geonmf.teaching.stages import SPLIT, WHOLE, Stages
-from geonmf.teaching.steps import SLACKS, STEPS
+from geonmf.teaching.steps import SLACK, STEPS
 
 SMALL = Settings(n=600)
 CARDS = {step.name: step for step in STEPS}
@@ -26,6 +27,8 @@ any_settings = st.builds(
     cross=st.sampled_from([0, 0, 1, 10]),
     imbalance=st.sampled_from([1, 30]),
     pure=st.integers(0, 2),
+    hubs=st.sampled_from([0, 0, 1.5]),
+    teams_per_node=st.sampled_from([0, 0, 1, 30]),
     fitted_k=st.none() | st.integers(2, 12),
     noise_free=st.booleans(),
     method=st.sampled_from([WHOLE, SPLIT]),
@@ -48,10 +51,12 @@ def assert_ends_as_the_playground(settings):
         with pytest.raises(FitError):
             CARDS["Verdict"].exhibit(stages_of(settings))
         return
-    CARDS["Verdict"].exhibit(staged := stages_of(settings))
-    assert (staged.run.scores, staged.run.slots) == (expected.scores, expected.slots)
-    for name in ("memberships", "coordinates", "block", "pure_nodes", "candidates", "embedding"):
-        np.testing.assert_array_equal(getattr(staged.run.fit, name), getattr(expected.fit, name))
+    staged = stages_of(settings)
+    by_stages = staged.paper_run
+    assert staged.run.scores == expected.scores
+    assert by_stages.scores.error == pytest.approx(expected.scores.error, abs=1e-12)
+    assert sorted(by_stages.fit.pure_nodes) == sorted(expected.fit.pure_nodes)
+    np.testing.assert_array_equal(by_stages.fit.candidates, expected.fit.candidates)
 
 
 @pytest.mark.parametrize("method", [WHOLE, SPLIT])
@@ -65,11 +70,12 @@ def test_any_graph_ends_exactly_as_the_playground(settings):
 
 
 @pytest.mark.filterwarnings("error")
-@given(any_settings, st.none() | st.sampled_from(SLACKS))
+@given(any_settings, st.none() | st.sampled_from(SLACK.stops))
 @example(Settings(k=2, n=300, rho=0.001, alpha=0.01, pure=0, method=SPLIT), 0)  # no row has length
 def test_every_card_draws_or_says_why_not(settings, slack):
     staged = stages_of(settings, slack=slack, picked=np.array([0, 7]))
     for number, step in enumerate(STEPS, 1):
+        assert step.for_graph(settings).hint
         try:
             exhibit = step.exhibit(
                 staged, step.moves.stops[-1] if isinstance(step.moves, Control) else None
@@ -128,7 +134,7 @@ def test_card_six_names_the_grouping_that_it_shows():
     assert "radius" not in whole.readings
     assert "radius τ" in next(iter(split.charts))
     assert 0.5 < split.readings["radius"].value / np.sqrt(3 / (4 * SMALL.n)) <= 1
-    assert "k-means" not in CARDS["Corners"].in_split_form().text
+    assert "k-means" not in CARDS["Corners"].for_graph(Settings(method=SPLIT)).text
 
 
 def test_the_change_of_basis_puts_the_stars_on_the_corners():
@@ -149,7 +155,59 @@ def test_the_hints_come_true(seed):
     assert stages_of(replace(start, n=2000)).run.scores.error < stages_of(start).run.scores.error
 
 
+@pytest.mark.parametrize("method", [WHOLE, SPLIT])
+@pytest.mark.parametrize("changes", [{}, {"hubs": 0.8}, {"teams_per_node": 30}])
+def test_the_slider_of_step_three_sinks_the_last_eigenvalue(changes, method):
+    settings = replace(SMALL, method=method, **changes)
+    step = CARDS["Spectrum"].for_graph(settings)
+    least = min(stop for stop in CONTROLS[step.moves].stops if stop)
+    assert "not be enough" not in step.hint
+    assert readings("Spectrum", settings)["clear"] == 3
+    assert readings("Spectrum", replace(settings, **{step.moves: least}))["clear"] < 3
+
+
+@pytest.mark.parametrize("changes", [{"n": 100_000}, {"alpha": 10, "n": 300}, {"cross": 5}])
+def test_step_three_says_when_its_slider_is_not_enough(changes):
+    assert "not be enough" in CARDS["Spectrum"].for_graph(Settings(**changes)).hint
+
+
+@pytest.mark.parametrize(
+    ("changes", "restored"),
+    [
+        ({"rho": 0.005, "beta_min": 0.4}, {"rho"}),
+        ({"alpha": 10, "seed": 3}, {"alpha"}),
+        ({"alpha": 10, "rho": 0.001, "method": SPLIT}, {"alpha", "rho"}),
+        ({"n": 100_000, "rho": 0.001, "alpha": 3}, {"alpha"}),  # ρ = 0.3 would be too many edges
+        ({"teams_per_node": 1}, {"teams_per_node"}),
+        ({"cross": 1}, {"cross"}),
+    ],
+)
+def test_the_way_back_names_what_spoiled_the_cards(changes, restored):
+    assert way_back(Settings(**changes)).changes.keys() == restored
+
+
+@given(any_settings)
+def test_one_way_back_is_enough(settings):
+    back = way_back(settings)
+    assert back is None or way_back(replace(settings, **back.changes)) is None
+
+
+def test_step_seven_names_the_papers_estimate_beside_the_librarys():
+    shown = readings("Basis", SMALL)
+    assert shown["fitted"] == pytest.approx(run(SMALL).fit.rho)
+    assert shown["rho"] - shown["true"] > 2 * abs(shown["fitted"] - shown["true"])
+
+
+def test_step_eight_blames_a_bad_slack_and_not_the_graph():
+    assert slack_effect(stages_of(SMALL)) == ""
+    own = stages_of(SMALL).own_corners().slack
+    assert "does no harm" in slack_effect(stages_of(SMALL, slack=own))
+    said = slack_effect(stages_of(Settings(), slack=0.04))
+    assert said.startswith("Your ε₀ = 0.04 makes it worse")
+    assert "ρ" not in said
+
+
 def test_the_glossary_points_at_cards_and_lessons_that_exist():
     entries = [entry for section in GLOSSARY.values() for entry in section]
-    assert {entry.shown_in for entry in entries} - lessons().keys() == set(range(1, len(STEPS) + 1))
+    assert {entry.shown_in for entry in entries} - lessons().keys() == set(range(len(STEPS) + 1))
     assert len({entry.term for entry in entries}) == len(entries)

@@ -38,7 +38,7 @@ def measure(settings: Settings) -> tuple[float, ...] | None:
     sample = settings.draw()
     stages = Stages(settings, sample)
     try:
-        fit, scores = stages.run.fit, stages.run.scores
+        fit, scores = stages.paper_run.fit, stages.paper_run.scores
     except FitError:
         return None
     assert fit and scores
@@ -59,16 +59,16 @@ def experiment(trial: Trial) -> Exhibit:
         errors = [mean_error(trial, name, value, quantity) for value in GRIDS[name]]
         n, rho = (grid, trial.settings.rho) if name == "n" else (trial.settings.n, grid)
         bound = np.log(n) ** LOG_POWERS[quantity] / (rho * np.sqrt(n))
-        measured = None if None in errors else slope(grid, np.array(errors))
-        readings[name] = Reading(f"Slope in {symbol}", measured, ".2f")
-        readings[f"bound {name}"] = Reading(f"Bound in {symbol}", slope(grid, bound), ".2f")
+        measured = None if None in errors else 4 ** slope(grid, np.array(errors))
+        readings[name] = Reading(f"Error left at 4 × {symbol}", measured, ".0%")
+        readings[f"bound {name}"] = Reading("The bound's", 4 ** slope(grid, bound), ".0%")
         charts[f"Error against {symbol}"] = slope_chart(name, errors, bound)
     return Exhibit(
         charts,
         readings,
         f"Each point is the mean of {DRAWS} graphs. The bound hides a constant, so its line is "
-        "slid to meet the first point: compare slopes, not heights. Its factor of log n keeps its "
-        "slope in n a little above −½.",
+        "slid to meet the first point: compare slopes, not heights. The figures come from the "
+        "slopes: −½ leaves 50% of the error.",
     )
 
 
@@ -89,12 +89,12 @@ def slope_chart(name: str, errors: list[float | None], bound: Floats) -> Chart:
         [series("Measured", grid, errors, 0), series("The bound", grid, anchored, None)],
         axis(CONTROLS[name].label, grid[0] / 1.1, grid[-1] * 1.1, grid),
         axis("relative error", first / 8, first * 1.3, (0.05, 0.1, 0.2, 0.5, 1)),
-        f"The error against {name}, on logarithmic axes",
+        f"The error against {name}, on logarithmic axes.",
     )
 
 
 LESSON = Lesson(
-    place=5,
+    place=8,
     question="How fast does error fall?",
     setup="The paper bounds the error of its split-sample GeoNMF by about 1 / (ρ√n). On log-log "
     "axes a power is a straight line, so that is a slope of about −½ in n, and of −1 in ρ.",
@@ -115,16 +115,16 @@ LESSON = Lesson(
     "is split. A bound says how bad the error can be, not how bad it is.",
     claims=(
         Claim(
-            "For Θ̂ and X, the slope in n is between −0.7 and −0.35.",
-            lambda at: all(-0.7 < at(quantity=each)["n"] < -0.35 for each in (0, 1)),
+            "For Θ̂ and X, four times the nodes leave 38% to 62% of the error.",
+            lambda at: all(0.38 < at(quantity=each)["n"] < 0.62 for each in (0, 1)),
         ),
         Claim(
-            "Their slope in ρ is between −0.75 and −0.4, well short of the bound's −1.",
-            lambda at: all(-0.75 < at(quantity=each)["rho"] < -0.4 for each in (0, 1)),
+            "Four times the density leaves 35% to 57%, well above the bound's 25%.",
+            lambda at: all(0.35 < at(quantity=each)["rho"] < 0.57 for each in (0, 1)),
         ),
         Claim(
-            "The error of ρ̂β̂ falls faster in ρ: its slope is between −1.3 and −0.7.",
-            lambda at: -1.3 < at(quantity=2)["rho"] < -0.7,
+            "The error of ρ̂β̂ falls faster with the density: 16% to 38% is left.",
+            lambda at: 0.16 < at(quantity=2)["rho"] < 0.38,
         ),
     ),
     series=Series(plan, measure),

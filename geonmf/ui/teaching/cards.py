@@ -5,37 +5,37 @@ from typing import Any
 
 import streamlit as st
 
+from geonmf.charts.view import View, view_of
 from geonmf.errors import FitError, InputError
 from geonmf.methods import METHODS
 from geonmf.run.diagnosis import diagnose
 from geonmf.settings import Control, Settings
+from geonmf.teaching.advice import slack_effect, way_back
 from geonmf.teaching.exhibit import slider
 from geonmf.teaching.stages import SPLIT, WHOLE, Stages
-from geonmf.teaching.steps import SLACK, SLACKS, STEPS
+from geonmf.teaching.steps import SLACK, STEPS
 from geonmf.ui import address
 from geonmf.ui.components import Slider, sliders
-from geonmf.ui.controls import bound, setting_sliders
+from geonmf.ui.controls import bound, setting_slider
 from geonmf.ui.limits import is_large
 from geonmf.ui.memory import remembered
 from geonmf.ui.panels import PICKING, verdict_panel
 from geonmf.ui.queues import queued
 from geonmf.ui.runs import run_for, sample_for
 from geonmf.ui.teaching.exhibits import (
-    from_link,
     knob_value,
     knob_widget,
     show_charts,
     show_readings,
     to_link,
 )
-from geonmf.ui.text import error_text, warn
+from geonmf.ui.text import error_text, escaped, warn
 
 NUMBER = slider("step", "Step", "", tuple(range(1, len(STEPS) + 1)), 1)
-FIRST_WITH_SLACK = next(i for i, step in enumerate(STEPS, 1) if step.moves == SLACK)
+FIRST_SPOILED_BY_NOISE = 4
+FIRST_WITH_ESTIMATE = 7
+FIRST_WITH_SLACK = next(i for i, step in enumerate(STEPS, 1) if step.moves == SLACK.name)
 CHART_HEIGHTS = {1: 530, 2: 500, 3: 330}  # by how many stand side by side
-_SLACK = Control(
-    "real", "ε₀ · slack", "How far a candidate may fall short of the longest.", 0, 0.99
-)
 
 
 def step_bar() -> int:
@@ -61,17 +61,22 @@ def step_bar() -> int:
     return number
 
 
-def step_card(number: int) -> bool:
-    """One card for the visitor's graph. Returns whether its picture could be drawn."""
+def step_card(number: int) -> tuple[bool, list[View]]:
+    """One card for the visitor's graph.
+
+    Returns whether its picture could be drawn, and the estimate if the card shows one.
+    """
     settings = _followed(address.settings())
-    step = STEPS[number - 1].in_split_form() if settings.method == SPLIT else STEPS[number - 1]
-    slack = from_link(SLACK, lambda text: _SLACK.parsed(SLACK, text), None)
+    step = STEPS[number - 1].for_graph(settings)
+    slack = knob_value(SLACK)
     value = knob_value(step.moves) if isinstance(step.moves, Control) else None
     moved_slack = slack is not None and number >= FIRST_WITH_SLACK
     words, picture = st.columns([1, 2], border=True)
 
     stages = exhibit = None
     with picture:
+        with st.container():
+            noticed = number >= FIRST_SPOILED_BY_NOISE and _offer_way_back(settings)
         try:
             stages = _stages(settings, slack)
             with queued(is_large(settings)):
@@ -84,8 +89,8 @@ def step_card(number: int) -> bool:
             last = number == len(STEPS)
             with st.container():
                 if last:
-                    verdict_panel(stages.run)
-            height = CHART_HEIGHTS[len(exhibit.charts)] - 70 * last
+                    verdict_panel(stages.run, reason=slack_effect(stages))
+            height = CHART_HEIGHTS[len(exhibit.charts)] - 70 * last - 70 * noticed
             show_charts("step", exhibit, height, PICKING.pick)
 
     with words:
@@ -94,8 +99,11 @@ def step_card(number: int) -> bool:
         st.latex(step.formula)
         if isinstance(step.moves, Control):
             knob_widget("step_slider", step.moves, value or 0)
-        elif step.moves != SLACK:
-            setting_sliders("step_slider", settings, [step.moves], address.change_settings)
+        elif step.moves != SLACK.name:
+            row = setting_slider(step.moves, settings)
+            # With no teams, the card would swap this slider for another in mid-drag.
+            stops = [stop for stop in row.stops if stop]
+            sliders("step_slider", [replace(row, stops=stops)], address.change_settings)
         elif stages:
             _slack_slider(stages)
         st.markdown(f"**Try it.** {step.hint}")
@@ -103,8 +111,10 @@ def step_card(number: int) -> bool:
             show_readings(exhibit)
         if moved_slack:
             label = f"You set ε₀ = {slack:g}. Let GeoNMF choose it"
-            st.button(label, on_click=to_link, args=({SLACK: None},))
-    return exhibit is not None
+            st.button(label, on_click=to_link, args=({SLACK.name: None},))
+    if stages and exhibit and number >= FIRST_WITH_ESTIMATE:
+        return True, [view_of(stages.paper_run if number == FIRST_WITH_ESTIMATE else stages.run)]
+    return exhibit is not None, []
 
 
 def split_switch() -> None:
@@ -131,6 +141,14 @@ def split_switch() -> None:
         )
 
 
+def _offer_way_back(settings: Settings) -> bool:
+    if back := way_back(settings):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(escaped(back.notice))
+            st.button(back.label, on_click=address.change_settings, args=(back.changes,))
+    return back is not None
+
+
 def _followed(settings: Settings) -> Settings:
     return replace(settings, rival=None, method=SPLIT if settings.method == SPLIT else WHOLE)
 
@@ -152,11 +170,11 @@ def _slack_slider(stages: Stages) -> None:
     except FitError:
         own = None
     row = Slider(
-        SLACK,
-        _SLACK.label,
+        SLACK.name,
+        SLACK.label,
         own if stages.slack is None else stages.slack,
-        [*SLACKS, own],
-        _SLACK.help,
+        [*SLACK.stops, own],
+        SLACK.help,
         "GeoNMF finds none that works." if own is None else f"GeoNMF chooses {own:g} by itself.",
         "none",
     )

@@ -1,4 +1,4 @@
-"""Knobs, readings and charts, as the steps and the lessons show them."""
+"""Controls, readings and charts, as the story, the steps and the lessons show them."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from geonmf.errors import InputError
-from geonmf.settings import Control, written
+from geonmf.settings import CONTROLS, Control, written
 from geonmf.teaching.exhibit import Exhibit
 from geonmf.ui import address
 from geonmf.ui.components import Slider, chart, sliders
@@ -24,8 +24,14 @@ def from_link(name: str, parse: Callable[[str], Any], default: Any) -> Any:
         return default
 
 
-def knob_value(knob: Control) -> float:
+def knob_value(knob: Control) -> Any:
+    """The value that the page's URL gives this control."""
     return from_link(knob.name, lambda text: knob.parsed(knob.name, text), knob.default)
+
+
+def seed_in_link() -> int:
+    """The seed of a page that has no other settings in its URL."""
+    return int(knob_value(CONTROLS["seed"]))
 
 
 def to_link(changes: dict[str, Any]) -> None:
@@ -34,6 +40,7 @@ def to_link(changes: dict[str, Any]) -> None:
 
 
 def knob_widget(key: str, knob: Control, value: float) -> None:
+    """A slider, or a row of buttons, whose value is kept in the URL."""
     if knob.options:
         st.segmented_control(
             knob.label,
@@ -47,6 +54,7 @@ def knob_widget(key: str, knob: Control, value: float) -> None:
 
 
 def show_readings(exhibit: Exhibit) -> None:
+    """The numbers, in a row."""
     if exhibit.readings:
         with st.container(horizontal=True, gap="medium"):
             for reading in exhibit.readings.values():
@@ -56,6 +64,7 @@ def show_readings(exhibit: Exhibit) -> None:
 def show_charts(
     key: str, exhibit: Exhibit, height: int, on_pick: Callable[[list[Any]], None] | None = None
 ) -> None:
+    """The charts side by side, with the remark under them."""
     columns: Sequence[Any] = st.columns(len(exhibit.charts))
     for place, (title, shown) in enumerate(exhibit.charts.items()):
         with columns[place]:
