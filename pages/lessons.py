@@ -2,11 +2,10 @@ import streamlit as st
 
 from geonmf.teaching.catalogue import lessons
 from geonmf.ui import address
-from geonmf.ui.controls import controls_and_body, on_phones
 from geonmf.ui.teaching.lessons import (
     experiment,
     heading,
-    lesson_list,
+    lesson_in_link,
     predict,
     result,
     trial_in_link,
@@ -14,20 +13,17 @@ from geonmf.ui.teaching.lessons import (
 
 address.arrive("lessons")
 
-side, body = controls_and_body()
-with side:
-    on_phones("never", "title").subheader("Lessons", anchor=False)
-    name = lesson_list()
-    on_phones("last", "advice").caption(
-        "New to GeoNMF? Begin with Step by step. The Glossary explains every symbol."
-    )
+with st.container():
+    name = lesson_in_link()
+    lesson = lessons()[name]
+    trial = trial_in_link(name, lesson)
+    heading(name, lesson, trial)
 
-lesson = lessons()[name]
-with body:
-    with st.container():
-        trial = trial_in_link(name, lesson)
-        heading(lesson, trial)
+words, picture = st.columns([3, 5], border=True)
+question, answer = words.tabs(["Predict and experiment", "See the result"], key=f"tabs-{name}")
+with question:
     prediction = predict(name, lesson)
-    with st.container(border=True):
-        experiment(name, lesson, trial)
-    result(name, lesson, prediction)
+with answer:
+    result(lesson, prediction)
+with picture:
+    experiment(name, lesson, trial)

@@ -26,19 +26,24 @@ LEGEND = {"font": {"size": 13}}
 
 @dataclass(frozen=True, eq=False)
 class Nodes:
-    """`drawn` and `picked` are positions in `ids`, as are the rows of any points to draw."""
+    """The nodes of a chart: their `ids`, and the `mixtures` that colour them.
+
+    `drawn` and `picked` are positions in `ids`, as are the rows of any points to draw.
+    """
 
     ids: Indices
-    mixtures: Floats  # what colours each node
+    mixtures: Floats
     drawn: Indices
     picked: Indices = field(default_factory=no_rows)
 
     @classmethod
     def of(cls, mixtures: Floats) -> Self:
+        """A node for each row, all of them drawn."""
         return cls(np.arange(len(mixtures)), mixtures, np.arange(len(mixtures)))
 
     @property
     def k(self) -> int:
+        """The number of communities."""
         return int(self.mixtures.shape[1])
 
     def dots(self, points: Floats, among: Indices | None = None, **marker: Any) -> Trace:
@@ -56,16 +61,19 @@ class Nodes:
         )
 
     def rings(self, points: Floats) -> list[Trace]:
+        """Rings around the picked nodes, if there are any."""
         rows = np.intersect1d(self.picked, self.drawn)
         return [ringed(points[rows], "Picked")] if len(rows) else []
 
 
 def ringed(points: Floats, name: str, size: int = 14) -> Trace:
+    """A ring around each point, under this name in the legend."""
     ring = {"symbol": "circle-open", "size": size, "color": HIGHLIGHT, "line": {"width": 2}}
     return scatter(points, name=name, marker=ring, hoverinfo="skip", showlegend=True)
 
 
 def stars(points: Floats) -> Trace:
+    """The nodes that a method chose as pure."""
     star = {
         "symbol": "star",
         "size": 20,
@@ -76,6 +84,7 @@ def stars(points: Floats) -> Trace:
 
 
 def curve(points: Floats, name: str = "", **line: Any) -> Trace:
+    """A line through the points. With a name, it is in the legend."""
     return scatter(
         points, mode="lines", name=name, showlegend=bool(name), line=line, hoverinfo="skip"
     )
@@ -87,6 +96,7 @@ def flat_corners(k: int) -> Floats:
 
 
 def on_simplex(memberships: Floats) -> Floats:
+    """The point in the plane for each row of memberships."""
     return project(memberships, flat_corners(memberships.shape[1]))
 
 
@@ -101,14 +111,17 @@ def simplex_plot(
     description: str,
     more: Sequence[Trace] = (),
     in_view: Floats | None = None,
+    labels: Sequence[str] = (),
 ) -> Chart:
     """Points over the outline of the simplex, with `more` traces on top.
 
-    The axes leave out a few far points, unless they are told which to keep `in_view`.
+    The axes leave out a few far points, unless they are told which to keep `in_view`. The
+    corners are numbered, unless they have `labels`.
     """
     corners = flat_corners(nodes.k)
     remark = {2: "Height only spreads the points out.", 3: ""}.get(nodes.k, _lossy(nodes.k))
-    layout = _layout(nodes, corners, points[nodes.drawn] if in_view is None else in_view, remark)
+    shown = points[nodes.drawn] if in_view is None else in_view
+    layout = _layout(nodes, corners, shown, remark, labels)
     traces = [nodes.dots(points), outline(corners), *more, *nodes.rings(points)]
     return Chart(traces, layout, description)
 
@@ -137,7 +150,7 @@ def length_plot(nodes: Nodes, rows: Floats, radius: float, beyond: Indices | Non
     return Chart(
         [*dots, circle, centre, *nodes.rings(points)],
         layout,
-        "Each node at the length of its embedded row from the centre, against a circle",
+        "Each node at the length of its embedded row from the centre, against a circle.",
     )
 
 
@@ -158,11 +171,16 @@ def cluster_plot(
     traces += [stars(points[chosen]), *nodes.rings(points)]
     tips = axis_tips(nodes.k) * (1.25 if balls else 1.1)
     layout = _layout(nodes, tips, points[nodes.drawn], _lossy(nodes.k) * (nodes.k > 3))
-    return Chart(traces, layout, f"The candidates in {len(groups)} groups, with one chosen in each")
+    return Chart(
+        traces, layout, f"The candidates form {len(groups)} groups, and each gives a star."
+    )
 
 
-def _layout(nodes: Nodes, corners: Floats, points: Floats, remark: str = "") -> dict[str, Any]:
-    labels, colours = [str(a + 1) for a in range(nodes.k)], [colour(a) for a in range(nodes.k)]
+def _layout(
+    nodes: Nodes, corners: Floats, points: Floats, remark: str = "", labels: Sequence[str] = ()
+) -> dict[str, Any]:
+    labels = labels or [str(a + 1) for a in range(nodes.k)]
+    colours = [colour(a) for a in range(nodes.k)]
     if nodes.k == 2 and corners[:, 1].any():
         # Two corners would be laid out as a segment, so a plane gets an unnamed third.
         layout = simplex_layout(

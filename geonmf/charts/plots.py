@@ -5,10 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from geonmf._support.arrays import Floats
+from geonmf._support.arrays import Floats, Indices
 from geonmf.charts.chart import RULE, Chart, Trace
 from geonmf.charts.nodes import LEGEND
 from geonmf.charts.palette import HIGHLIGHT, SEQUENTIAL, colour
+from geonmf.charts.projection import segments
+
+
+def network_plot(places: Floats, edges: Indices, nodes: list[Trace], description: str) -> Chart:
+    """A small network: a line for each of the (m, 2) `edges`, under the traces of its nodes."""
+    lines = segments(*places[edges.T], line={"color": RULE, "width": 1})
+    return plot([lines, *nodes], {"visible": False}, {"visible": False}, description)
 
 
 def matrix_chart(
@@ -63,7 +70,7 @@ def membership_strips(memberships: Floats) -> Chart:
         "xaxis": {**bare, "title": {"text": "shares", "standoff": 4}, "range": [0, 1]},
         "yaxis": {**bare, **nodes, "title": {"text": "nodes", "standoff": 4}, "scaleanchor": "x"},
     }
-    return Chart(traces, layout, "Each node's memberships as a bar of colours")
+    return Chart(traces, layout, "Each node's memberships as a bar of colours.")
 
 
 def series(name: str, x: Sequence[Any], y: Sequence[float | None], colour_id: int | None) -> Trace:
@@ -99,4 +106,5 @@ def plot(
     """Traces on two axes, with an upright line at the x that a slider is on."""
     upright = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "line": {"color": HIGHLIGHT}}
     shapes = [] if here is None else [{**upright, "x0": here, "x1": here}]
-    return Chart(traces, {"xaxis": x, "yaxis": y, "shapes": shapes, "legend": LEGEND}, description)
+    layout = {"xaxis": x, "yaxis": y, "shapes": shapes, "legend": LEGEND}
+    return Chart(traces, layout, description)

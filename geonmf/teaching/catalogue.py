@@ -22,6 +22,7 @@ def lessons() -> Mapping[str, Lesson]:
 
 @cache
 def presets() -> Mapping[str, Settings]:
+    """The Playground's presets, by name."""
     return {"Textbook case": DEFAULTS} | {
         name: lesson.trial(moved).settings
         for lesson in lessons().values()

@@ -42,12 +42,28 @@ def buttons(name: str, label: str, options: tuple[str, ...]) -> Control:
 
 
 def evenly(low: float, high: float, step: float) -> tuple[float, ...]:
+    """Stops from `low` to `high`, both included."""
     return tuple(round(low + i * step, 6) for i in range(round((high - low) / step) + 1))
 
 
 @dataclass(frozen=True)
 class Reading:
-    """A measured number. Its value is None while it is not known."""
+    """A measured number, as it is shown beside the charts.
+
+    Parameters
+    ----------
+    label : str
+    value : float or None
+        None while it is not known.
+    form : str
+        A format specification.
+
+    Examples
+    --------
+    >>> from geonmf.teaching.exhibit import Reading
+    >>> print(Reading("Pure nodes", 0.25, ".0%"))
+    25%
+    """
 
     label: str
     value: float | None
@@ -59,6 +75,24 @@ class Reading:
 
 @dataclass(frozen=True)
 class Exhibit:
-    charts: dict[str, Chart]  # by title, shown side by side
-    readings: dict[str, Reading] = field(default_factory=dict)  # by the name that claims use
-    remark: str = ""  # what to make of it, at these values
+    """What a card or a lesson shows at one position of its controls.
+
+    Parameters
+    ----------
+    charts : dict of Chart
+        By title, shown side by side. Any part of a title after " · " is its subtitle.
+    readings : dict of Reading, optional
+        By the name that claims use.
+    remark : str, optional
+        What to make of it, as plain text.
+
+    Examples
+    --------
+    >>> from geonmf.teaching.exhibit import Exhibit, Reading
+    >>> Exhibit({}, {"error": Reading("Recovery error", 0.1)}).readings["error"].value
+    0.1
+    """
+
+    charts: dict[str, Chart]
+    readings: dict[str, Reading] = field(default_factory=dict)
+    remark: str = ""

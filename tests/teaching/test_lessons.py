@@ -97,6 +97,24 @@ def test_the_playground_says_what_a_preset_is_named_for(preset, words):
     assert words in diagnose(run(presets()[preset]))
 
 
+@pytest.mark.parametrize(("rho", "beta_min"), product((0.1, 0.2, 0.6), (0.2, 0.4, 1)))
+def test_the_lesson_on_lengths_shows_its_answer_or_says_why_not(rho, beta_min):
+    lesson = lessons()["longest"]
+    exhibit = lesson.exhibit(lesson.trial({"rho": rho, "beta_min": beta_min}))
+    about_as_long = 0.88 <= exhibit.readings["after"].value <= 1.12
+    assert about_as_long != ("does not hold here" in exhibit.remark)
+    assert not about_as_long or (rho, beta_min) != (0.1, 0.2)
+
+
+def test_the_clubs_shares_follow_its_members_friends():
+    lesson = lessons()["why-mixed"]
+    gaps = []
+    for mixing in (0, 1):
+        dots = list(lesson.exhibit(lesson.trial({"mixing": mixing})).charts.values())[1].data[1]
+        gaps.append(abs(dots["x"] - dots["y"]).mean())
+    assert gaps[1] < gaps[0] / 2
+
+
 def test_presets_differ():
     assert len(set(presets().values())) == len(presets())
 
@@ -107,8 +125,7 @@ def test_the_manuals_lesson_needs_only_its_own_file(tmp_path, monkeypatch):
     (tmp_path / "overlap.py").write_text(source, encoding="utf-8")
     monkeypatch.setattr(folder, "__path__", [*folder.__path__, str(tmp_path)])
     monkeypatch.setattr(catalogue, "lessons", lessons.__wrapped__)
-    name, lesson = list(catalogue.lessons().items())[-1]
-    assert name == "overlap"
+    lesson = catalogue.lessons()["overlap"]
     assert presets.__wrapped__()["Well mixed"].alpha == 1
     assert all(lesson.claims[0].holds(readings_at(lesson, seed)) for seed in SEEDS)
 

@@ -34,6 +34,7 @@ FAULTS = {
 }
 SEVERITIES = (0, 1, 2, 3, 4)
 LINES = {"geonmf": ("GeoNMF", 0), "refined": ("Refined", 2), "floor": ("Bayes floor", None)}
+READINGS = {"geonmf": "GeoNMF's error", "refined": "Refined's error", "floor": "Least possible"}
 
 
 def arrange(settings: Settings, values: Values) -> Settings:
@@ -64,7 +65,7 @@ def experiment(trial: Trial) -> Exhibit:
         ],
         axis(CONTROLS[name].label, -0.2, 4.2) | ticks,
         axis("recovery error", 0.04, 1.2, (0.05, 0.1, 0.2, 0.5, 1)),
-        "The error of two methods and the floor, as the fault grows",
+        "The error of two methods and the floor, as the fault grows.",
         here=severity,
     )
     charts = {"The error · pink marks your severity": curve}
@@ -72,7 +73,7 @@ def experiment(trial: Trial) -> Exhibit:
         charts |= candidates(Stages(trial.settings, trial.settings.draw())).charts
     return Exhibit(
         charts,
-        {line: Reading(LINES[line][0], done[severity].get(line), ".2f") for line in LINES},
+        {line: Reading(label, done[severity].get(line), ".2f") for line, label in READINGS.items()},
         why if severity else "At severity 0, all of GeoNMF's assumptions hold.",
     )
 
@@ -82,7 +83,7 @@ def worst(at: ReadingsAt) -> list[dict[str, Any]]:
 
 
 LESSON = Lesson(
-    place=6,
+    place=5,
     question="Where does GeoNMF break?",
     setup="GeoNMF expects strong, equal-sized communities that link inwards. The Refined method "
     "does not, and the Bayes floor is the error that no method beats on average.",

@@ -37,7 +37,7 @@ def experiment(trial: Trial) -> Exhibit:
         ],
         axis("ρ · density", 0.017, 0.6, (0.02, 0.05, 0.1, 0.2, 0.5)),
         axis("recovery error", 0, 1),
-        "The recovery error against the density",
+        "The recovery error against the density, beside that of guessing.",
         here=settings.rho,
     )
     return Exhibit(
@@ -45,7 +45,9 @@ def experiment(trial: Trial) -> Exhibit:
         {
             "ratio": Reading("Signal ÷ noise", found.signal_to_noise, ".1f"),
             "clear": clear_of_noise(found),
-            "relative": Reading("Error ÷ guessing", error and error / guessing, ".2f"),
+            "relative": Reading(
+                "Error, as a part of guessing's", error and error / guessing, ".0%"
+            ),
         },
         f"A node has about {settings.mean_degree:.0f} edges. The signal is the third eigenvalue "
         "of P, and the noise is σ; the grey band runs from about −2σ to 2σ.",
@@ -53,7 +55,7 @@ def experiment(trial: Trial) -> Exhibit:
 
 
 LESSON = Lesson(
-    place=4,
+    place=3,
     question="When does signal drown?",
     setup="The graph is signal plus noise: A = P + (A − P). Three communities give P three "
     "eigenvalues, and the noise fills a band around zero. With fewer edges, both shrink.",

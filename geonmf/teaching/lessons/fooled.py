@@ -35,10 +35,12 @@ def experiment(trial: Trial) -> Exhibit:
             estimate = result.fit.memberships
             near_corners.append((estimate > NEAR_CORNER).mean(axis=0).min())
             charts[f"Graph {name}"] = simplex_plot(
-                Nodes.of(estimate), on_simplex(estimate), f"The estimate for graph {name}"
+                Nodes.of(estimate),
+                on_simplex(estimate),
+                f"The estimate for graph {name} fills a triangle.",
             )
     readings = {
-        "corner": Reading("Nodes near the emptiest corner", min(near_corners, default=0), ".0%")
+        "corner": Reading("Nodes at the emptiest corner", min(near_corners, default=0), ".0%")
     }
     remark = (
         "As with real data, the colours are the estimate's own. A node is near a corner if its "
@@ -54,7 +56,7 @@ def experiment(trial: Trial) -> Exhibit:
 
 
 LESSON = Lesson(
-    place=7,
+    place=6,
     question="Can a simplex fool you?",
     setup="GeoNMF was told to find three communities in each of four graphs. Only one has three. "
     "Another is pure noise, and two have a different number.",

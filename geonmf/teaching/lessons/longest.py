@@ -13,6 +13,8 @@ from geonmf.teaching.exhibit import Exhibit, Reading, evenly, setting_knob
 from geonmf.teaching.lesson import Claim, Lesson, Trial
 from geonmf.teaching.stages import Stages
 
+ABOUT = 0.12  # how near to equal two lengths must be to count as “about as long”
+
 
 def experiment(trial: Trial) -> Exhibit:
     settings = trial.settings
@@ -25,7 +27,19 @@ def experiment(trial: Trial) -> Exhibit:
 
     def weak_over_strong(squares: Floats) -> float:
         planted = squares[: settings.pure * k].reshape(-1, k).mean(axis=0)
-        return float(planted[0] / planted[-1])
+        return float(np.sqrt(planted[0] / planted[-1]))
+
+    ratio = weak_over_strong(after)
+    remark = (
+        "The lengths are those of community 1's pure nodes (blue), as a part of community 3's "
+        "(green). The charts show squared lengths."
+    )
+    if abs(ratio - 1) > ABOUT:
+        edges = embedded.degrees[: settings.pure * k : k].mean()
+        remark = (
+            f"The lemma does not hold here. Blue's pure nodes have only about {edges:.0f} edges, "
+            "so noise swamps their eigenvector. It needs large degrees: raise ρ or β_min."
+        )
 
     return Exhibit(
         {
@@ -33,12 +47,11 @@ def experiment(trial: Trial) -> Exhibit:
             "After: the embedding X": against(formula, after, truth),
         },
         {
-            "before": Reading("Weak ÷ strong, before", weak_over_strong(before), ".2f"),
-            "after": Reading("Weak ÷ strong, after", weak_over_strong(after), ".2f"),
-            "gap": Reading("Gap to the formula", np.median(np.abs(after / formula - 1)), ".0%"),
+            "before": Reading("Blue's length, before", weak_over_strong(before), ".0%"),
+            "after": Reading("Blue's length, after", ratio, ".0%"),
+            "gap": Reading("Formula is off by", np.median(np.abs(after / formula - 1)), ".0%"),
         },
-        "“Weak ÷ strong” compares the squared lengths of the pure nodes of communities 1 (blue) "
-        "and 3 (green). The gap is the median over all nodes, after dividing.",
+        remark,
     )
 
 
@@ -48,12 +61,12 @@ def against(formula: Floats, measured: Floats, truth: Floats) -> Chart:
         [dots, series("Measured = formula", [0, 2], [0, 2], None)],
         axis("the lemma's formula: 1 is pure", 0.25, 1.05),
         axis("squared length, rescaled", 0, 1.6),
-        "Each node's measured squared length against the lemma's formula",
+        "Each node's measured squared length against the lemma's formula.",
     )
 
 
 LESSON = Lesson(
-    place=3,
+    place=4,
     question="Why are pure nodes the longest?",
     setup="GeoNMF looks for pure nodes among the longest rows of its embedding, with one threshold "
     "for all communities. But the members of a weak community have fewer edges.",
@@ -78,15 +91,15 @@ LESSON = Lesson(
     "paper's split form the factor is 2K/n.",
     claims=(
         Claim(
-            "At β_min = 0.4, weak ÷ strong is about 0.4 before dividing (within 0.1).",
-            lambda at: abs(at(beta_min=0.4)["before"] - 0.4) < 0.1,
+            "At β_min = 0.4, blue's length before dividing is √0.4, or 63% (within 8 points).",
+            lambda at: abs(at(beta_min=0.4)["before"] - 0.63) < 0.08,
         ),
         Claim(
-            "After dividing it is about 1 (within 0.2).",
-            lambda at: abs(at(beta_min=0.4)["after"] - 1) < 0.2,
+            "After dividing it is about 100% (within 12 points).",
+            lambda at: abs(at(beta_min=0.4)["after"] - 1) < ABOUT,
         ),
         Claim(
-            "The gap to the formula is under 10% at ρ = 0.9, and over twice as large at ρ = 0.1.",
+            "The formula is off by under 10% at ρ = 0.9, and by over twice as much at ρ = 0.1.",
             lambda at: at(rho=0.9)["gap"] < min(0.1, at(rho=0.1)["gap"] / 2),
         ),
     ),

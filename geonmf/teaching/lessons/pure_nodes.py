@@ -35,16 +35,24 @@ def experiment(trial: Trial) -> Exhibit:
     return Exhibit(
         {
             "Memberships Θ": simplex_plot(
-                Nodes.of(truth), points, "The memberships", marks, in_view
+                Nodes.of(truth),
+                points,
+                f"The memberships, with {outside.sum()} nodes outside the triangle.",
+                marks,
+                in_view,
             ),
-            "Links between communities B": matrix_chart(block, (0, 1), "The matrix B", "community"),
-            "Edge chances P · bluer is higher": matrix_chart(
-                chances, np.quantile(chances, [0.01, 0.99]), "The matrix P"
+            "Links B": matrix_chart(
+                block, (0, 1), "The matrix B, which makes up for the stretch.", "community"
+            ),
+            "Edge chances P": matrix_chart(
+                chances,
+                np.quantile(chances, [0.01, 0.99]),
+                "The matrix P, which no stretch changes.",
             ),
         },
         {
-            "moved": Reading("Change in Θ", recovery_error(stretched, truth), ".0%"),
-            "change": Reading("Change in P", change),
+            "moved": Reading("Memberships moved by", recovery_error(stretched, truth), ".0%"),
+            "change": Reading("Edge chances moved by", change, ".0%"),
             "outside": Reading("Nodes outside", outside.sum(), ".0f"),
         },
         remark,
@@ -52,7 +60,7 @@ def experiment(trial: Trial) -> Exhibit:
 
 
 LESSON = Lesson(
-    place=1,
+    place=2,
     question="Why pure nodes?",
     setup="In this model every node is well mixed, and none is pure. Suppose that you knew its "
     "edge chances P exactly, with no noise at all.",

@@ -33,14 +33,14 @@ def experiment(trial: Trial) -> Exhibit:
         remark = "This is the model's own W."
     return Exhibit(
         {
-            "The rows of W · grey is the orthant, where no entry is negative": rows_chart(
-                truth, rotated, negative
+            "The rows of W · none is negative in the grey": rows_chart(truth, rotated, negative),
+            "The product WWᵀ": matrix_chart(
+                chances, (0, sample.rho), "W times its transpose, which no rotation changes."
             ),
-            "The product WWᵀ": matrix_chart(chances, (0, sample.rho), "W times its transpose"),
         },
         {
             "negative": Reading("Negative rows", negative.sum(), ".0f"),
-            "change": Reading("Change in WWᵀ", change),
+            "change": Reading("The product moved by", change, ".0%"),
             "room": Reading("Room to turn, in degrees", room, ".0f"),
         },
         remark,
@@ -58,12 +58,12 @@ def rows_chart(truth: Floats, rows: Floats, negative: Floats) -> Chart:
         traces,
         axis("first column of W", -0.48, 0.8) | square,
         axis("second column of W", -0.48, 0.8) | square | {"scaleanchor": "x"},
-        "The rows of W, against the quadrant where both entries are nonnegative",
+        "The rows of W, against the quadrant where both entries are nonnegative.",
     )
 
 
 LESSON = Lesson(
-    place=2,
+    place=7,
     question="Why is the factorisation unique?",
     setup="Nonnegative matrix factorisation (NMF) writes P = WWᵀ, where W has a row for each node "
     "and no negative entry. Rotating all the rows leaves WWᵀ as it is, so any rotation that keeps "
@@ -80,8 +80,8 @@ LESSON = Lesson(
     experiment=experiment,
     source="Theorem 2.2",
     result="When B is diagonal, pure nodes lie on the axes, so any rotation pushes one out of the "
-    "orthant: the NMF is unique, and its W gives Θ. Links between communities pull the pure nodes "
-    "towards each other, which leaves room to turn.",
+    "grey orthant: the NMF is unique, and its W gives Θ. Links between communities pull the pure "
+    "nodes towards each other, which leaves room to turn.",
     formula=r"P = W W^{\top}, \qquad W = \sqrt{\rho}\, \Theta B^{1/2}",
     assumes="B is diagonal with full rank, and every community has a pure node. Swapping the "
     "columns of W does not count as a second answer.",

@@ -3,16 +3,16 @@
 import numpy as np
 
 from geonmf._support.arrays import Floats
-from geonmf.charts.chart import RULE, Trace
+from geonmf.charts.chart import Trace
 from geonmf.charts.nodes import Nodes, ringed
-from geonmf.charts.plots import axis, plot, series
-from geonmf.charts.projection import segments
+from geonmf.charts.plots import axis, network_plot, plot, series
 from geonmf.methods import run_method
 from geonmf.methods.matching import match_columns
 from geonmf.settings import Settings
 from geonmf.teaching.exhibit import Exhibit, Reading, evenly, slider
 from geonmf.teaching.lesson import Claim, Lesson, Trial
 
+TORN = 0.7  # a member's larger share is below this
 SIDES = ("Mr. Hi", "Officer")
 
 
@@ -37,35 +37,34 @@ def experiment(trial: Trial) -> Exhibit:
         return [Nodes.of(shown).dots(points, size=15, opacity=1), ring]
 
     places = np.array(list(nx.kamada_kawai_layout(club, weight=None).values()))[:, ::-1]
-    friendships = segments(*places[np.array(club.edges).T], line={"color": RULE, "width": 0.8})
-    hidden = {"visible": False}
-    drawing = plot([friendships, *members(places)], hidden, hidden, "The club's friendships")
+    description = "The club's friendships, with each member coloured by the estimate."
+    drawing = network_plot(places, np.array(club.edges), members(places), description)
     against = plot(
         [
             series("Estimate = share of friends", [0, 1], [0, 1], None),
             *members(np.column_stack([friends, shown[:, 1]])),
         ],
-        axis("share of friends who joined the officer", -0.05, 1.05),
-        axis("estimated share in the officer's side", -0.08, 1.08),
-        "Each member's estimated membership against the share of their friends on that side",
+        axis("friends who joined the officer", -0.05, 1.05),
+        axis("estimated share with the officer", -0.08, 1.08),
+        "Each member's estimated membership against the share of their friends on that side.",
     )
     return Exhibit(
         {
-            "The estimate · blue for the instructor, orange for the officer": drawing,
+            "The club · blue: instructor, orange: officer": drawing,
             "The estimate against what happened": against,
         },
         {
             "wrong": Reading("Members misplaced", wrong.sum(), ".0f"),
-            "sure": Reading("Share on the wrong side", shown[wrong].max(initial=0), ".0%"),
-            "gap": Reading("Gap to the line", np.abs(shown[:, 1] - friends).mean(), ".2f"),
+            "sure": Reading("How sure of that mistake", shown[wrong].max(initial=0), ".0%"),
+            "torn": Reading("Members shown as torn", np.sum(shown.max(axis=1) < TORN), ".0f"),
         },
-        "GeoNMF saw who was friends with whom, but not who joined which side. The data are from "
-        "Zachary (1977).",
+        "GeoNMF saw the friendships, but not who joined which side. A torn member has under "
+        f"{TORN:.0%} on either side. The data are from Zachary (1977).",
     )
 
 
 LESSON = Lesson(
-    place=8,
+    place=1,
     question="Why mixed at all?",
     setup="A real karate club of 34 members split in two, between its instructor and its officer. "
     "Hard clustering of their friendships gives each member one side. Mixed membership gives "
@@ -98,8 +97,8 @@ LESSON = Lesson(
             lambda at: at()["sure"] == 1 and at(mixing=1)["sure"] < 0.7,
         ),
         Claim(
-            "Going from hard to mixed cuts the gap to the line by more than half.",
-            lambda at: at(mixing=1)["gap"] < at()["gap"] / 2,
+            "Hard clustering shows nobody as torn. The shares show three members or more.",
+            lambda at: at()["torn"] == 0 and at(mixing=1)["torn"] >= 3,
         ),
     ),
     simulated=False,

@@ -7,17 +7,18 @@ from typing import Any
 import streamlit as st
 
 from geonmf.errors import InputError
-from geonmf.settings import CONTROLS, Settings
+from geonmf.settings import Settings
 from geonmf.teaching.catalogue import lessons
 from geonmf.teaching.lesson import Lesson, Trial
 from geonmf.ui import address
-from geonmf.ui.controls import bound, on_phones
+from geonmf.ui.controls import bound
 from geonmf.ui.memory import remembered
 from geonmf.ui.shell import afterwards, stop_if_superseded
 from geonmf.ui.teaching.exhibits import (
     from_link,
     knob_value,
     knob_widget,
+    seed_in_link,
     show_charts,
     show_readings,
     to_link,
@@ -31,61 +32,63 @@ def open_lesson(name: str) -> None:
     to_link({**dict.fromkeys(address.page_values()), "lesson": name})
 
 
-def lesson_list() -> str:
-    """The lessons to choose from. Returns the name of the one that is open."""
-    known = lessons()
+def lesson_in_link() -> str:
+    """The name of the lesson that is open."""
 
     def checked(name: str) -> str:
-        if name not in known:
+        if name not in lessons():
             raise InputError(f"There is no lesson called {name[:60]!r}.")
         return name
 
-    name = from_link("lesson", checked, next(iter(known)))
-    shared: dict[str, Any] = {
-        "format_func": lambda each: known[each].question,
-        "label_visibility": "collapsed",
-    }
-    radio, menu = (shared | bound(key, name, open_lesson) for key in ("lesson", "lesson_menu"))
-    on_phones("never", "list").radio("Lesson", list(known), **radio)
-    on_phones("only", "list").selectbox("Choose a lesson", list(known), **menu)
-    return name
-
-
-def predict(name: str, lesson: Lesson) -> str | None:
-    """Asks for a prediction, which is kept for the visit."""
-    predictions = st.session_state.setdefault("predictions", {})
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**1. Predict.** {lesson.prediction}", width="content")
-        st.pills(
-            lesson.prediction,
-            lesson.choices,
-            wrap=True,
-            label_visibility="collapsed",
-            **bound(
-                f"guess_{name}", predictions.get(name), lambda x: predictions.update({name: x})
-            ),
-        )
-    return predictions.get(name)
+    return from_link("lesson", checked, next(iter(lessons())))
 
 
 def trial_in_link(name: str, lesson: Lesson) -> Trial:
-    values = {knob.name: knob_value(knob) for knob in lesson.knobs}
-    seed = from_link("seed", lambda text: CONTROLS["seed"].parsed("seed", text), 0)
+    """The experiment as the URL has it, with what this visitor has measured of its series."""
+    values, seed = {knob.name: knob_value(knob) for knob in lesson.knobs}, seed_in_link()
     return lesson.trial(values, seed, remembered("lesson series", (name, seed), dict))
 
 
-def heading(lesson: Lesson, trial: Trial) -> None:
+def heading(name: str, lesson: Lesson, trial: Trial) -> None:
+    """The question, the ways to other lessons, and the ways to other graphs."""
+    names = list(lessons())
+    place = names.index(name)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(lesson.question, anchor=False)
-        if lesson.simulated:
-            st.button("New draw", on_click=to_link, args=({"seed": trial.settings.next_seed},))
         st.page_link(
             "pages/playground.py",
-            label=f"Open {'this graph' if lesson.simulated else 'a simulated one like it'} in the "
-            "Playground →",
+            label=f"Open {'this graph' if lesson.simulated else 'one like it'} in the Playground",
             query_params=trial.settings.to_query(),
         )
+        if lesson.simulated:
+            st.button("New draw", on_click=to_link, args=({"seed": trial.settings.next_seed},))
+        st.selectbox(
+            "Lesson",
+            names,
+            format_func=lambda each: f"{names.index(each) + 1}. {lessons()[each].question}",
+            label_visibility="collapsed",
+            width=300,
+            **bound("lesson", name, open_lesson),
+        )
+        following = names[(place + 1) % len(names)]
+        st.button("Next →", type="primary", on_click=open_lesson, args=(following,))
+
+
+def predict(name: str, lesson: Lesson) -> str | None:
+    """The setup, the question and the task. Returns the prediction, which is kept for the visit."""
+    predictions = st.session_state.setdefault("predictions", {})
     st.markdown(lesson.setup)
+    st.markdown(f"**1. Predict.** {lesson.prediction}")
+    st.pills(
+        lesson.prediction,
+        lesson.choices,
+        wrap=True,
+        label_visibility="collapsed",
+        **bound(f"guess_{name}", predictions.get(name), lambda x: predictions.update({name: x})),
+    )
+    st.markdown(f"**2. Experiment.** {lesson.task}")
+    st.markdown("**3. See the result** in the tab above.")
+    return predictions.get(name)
 
 
 def experiment(name: str, lesson: Lesson, trial: Trial) -> None:
@@ -93,17 +96,13 @@ def experiment(name: str, lesson: Lesson, trial: Trial) -> None:
     state = (name, trial.settings, *trial.values.values(), len(trial.measured))
     exhibit = remembered("lesson", state, lambda: lesson.exhibit(trial))
 
-    st.markdown(f"**2. Experiment.** {lesson.task}")
-    buttons = any(knob.options for knob in lesson.knobs)
-    knobs, readings = st.columns([4, 3], gap="medium", vertical_alignment="center")
-    with knobs, st.container(horizontal=True, gap="medium"):
+    with st.container(horizontal=True, gap="medium"):
         for knob in lesson.knobs:
-            with st.container(width="content" if knob.options else 160 if buttons else "stretch"):
+            with st.container(width="content" if knob.options else "stretch"):
                 knob_widget(f"{name}-{knob.name}", knob, trial.values[knob.name])
-    with readings:
-        show_readings(exhibit)
+    show_readings(exhibit)
     with st.container():
-        show_charts("lesson", exhibit, 350)
+        show_charts("lesson", exhibit, 310)
 
     plan = lesson.plan(trial)
     if waiting := [settings for settings in plan if settings not in trial.measured]:
@@ -112,21 +111,15 @@ def experiment(name: str, lesson: Lesson, trial: Trial) -> None:
         afterwards(lambda: _measure_some(name, waiting, trial.measured))
 
 
-def result(name: str, lesson: Lesson, prediction: str | None) -> None:
-    """Folded away until the student asks for it."""
-    with st.expander(f"**3. See the result** · {lesson.source}", key=f"result-{name}"):
-        if prediction == lesson.answer:
-            st.success(f"You predicted “{prediction}”, and that is right.")
-        else:
-            predicted = f"You predicted “{prediction}”. " if prediction else ""
-            st.info(f"{predicted}The answer is “{lesson.answer}”.")
-        why, checks = st.columns(2, gap="large")
-        why.markdown(lesson.result)
+def result(lesson: Lesson, prediction: str | None) -> None:
+    """The answer, its reason, and the claims that the student can check."""
+    with st.container(gap="xsmall"):
+        (st.success if prediction == lesson.answer else st.info)(lesson.verdict(prediction))
+        st.markdown(lesson.result)
         if lesson.formula:
-            why.latex(lesson.formula)
-        why.markdown(f"**Assumptions.** {lesson.assumes}")
-        checks.markdown("**Check it above**")
-        checks.markdown("\n".join(f"- {claim.text}" for claim in lesson.claims))
+            st.latex(lesson.formula)
+        st.markdown("\n".join(f"- {claim.text}" for claim in lesson.claims))
+        st.caption(f"**Assumes:** {lesson.assumes} **Source:** {lesson.source}.")
 
 
 def _measure_some(name: str, waiting: Sequence[Settings], done: dict[Settings, Any]) -> None:
