@@ -1,10 +1,13 @@
 """The answers printed in docs/teaching.md, against what the library measures."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
+import nbformat
 import numpy as np
 import pytest
+from nbclient import NotebookClient
 from scipy.optimize import brentq
 
 import geonmf
@@ -14,8 +17,10 @@ from geonmf.run import run
 from geonmf.run.theory import signal_to_noise
 from geonmf.settings import Settings
 from geonmf.teaching.catalogue import lessons
+from geonmf.teaching.story import draw_graphs
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+MANUAL = (DOCS / "teaching.md").read_text(encoding="utf-8")
 ANSWERS = {int(n): float(x) for n, x in re.findall(r"^(\d)\. \*\*([\d.]+)\*\*", MANUAL, re.M)}
 
 
@@ -47,6 +52,47 @@ def test_four_times_the_nodes():
         for n in (1000, 4000)
     )
     assert large / small == pytest.approx(ANSWERS[5], abs=0.05)
+
+
+def test_chance_of_an_edge_by_roles():
+    draws = draw_graphs(0)
+    halves = replace(
+        draws, memberships=np.array([[1, 1, 0], [0, 1, 1]]) / 2, pairs=np.array([[0, 1]])
+    )
+    assert halves.chances == pytest.approx([ANSWERS[6]])
+
+
+def test_draws_from_teams_of_five():
+    sample = lessons()["teams"].trial({"team_size": 5}).settings.draw()
+    assert sample.as_graph().degrees.mean() == pytest.approx(24, rel=0.02)
+    assert sample.team_counts.sum(axis=1).mean() == pytest.approx(ANSWERS[7], rel=0.02)
+
+
+def test_the_handout_has_every_exercise_and_no_answer():
+    handout = (DOCS / "exercises.md").read_text(encoding="utf-8")
+    assert [int(number) for number in re.findall(r"^(\d)\. ", handout, re.M)] == list(ANSWERS)
+    assert "**" not in handout
+
+
+def test_the_notebook_passes_its_own_checks():
+    NotebookClient(nbformat.read(DOCS / "geonmf_in_numpy.ipynb", 4), timeout=600).execute(
+        cwd=DOCS.parent
+    )
+
+
+def test_the_notebook_can_be_handed_out_without_its_solutions():
+    whole = (DOCS / "geonmf_in_numpy.ipynb").read_text(encoding="utf-8")
+    handout, cuts = re.subn(r".*BEGIN SOLUTION(?s:.*?)END SOLUTION.*\n", "", whole)  # as sed does
+    code = [cell.source for cell in nbformat.reads(handout, 4).cells if cell.cell_type == "code"]
+    assert cuts == 5
+    with pytest.raises(TypeError, match="NoneType"):
+        exec("\n".join(code), {})
+
+
+def test_lessons_are_in_the_order_of_the_class_plan():
+    planned = re.findall(r"lesson=([\w-]+)", MANUAL)
+    assert planned == [name for name in lessons() if name in planned]
+    assert next(iter(lessons())) == planned[0] == "why-mixed"
 
 
 def test_the_class_plan_fills_fifty_minutes():

@@ -11,7 +11,7 @@ from geonmf.teaching.catalogue import lessons, presets
 from geonmf.ui.text import error_text
 
 ROOT = Path(__file__).parents[2]
-MANUAL = (ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
+MANUAL = "".join((ROOT / "docs" / f"{x}.md").read_text("utf-8") for x in ("teaching", "exercises"))
 LINKS = re.findall(r"\(http://localhost:8501/(\w+)\??(.*?)\)", MANUAL)
 
 
@@ -80,7 +80,7 @@ def test_a_slack_that_finds_no_corners_can_be_handed_back():
         ("steps", "step=2&sorted=7", "not 7"),
         ("steps", "step=5&n=1000000&method=geonmf-split", "limit"),
         ("steps", "step=5&n=50&rho=0.00001", "Raise ρ"),
-        ("steps", "step=6&n=2&k=2&method=geonmf-split", "Raise ρ"),
+        ("steps", "step=6&n=2&k=2&method=geonmf-split", "Raise n"),
         ("steps", "step=7&n=100&cross=10&noise_free=true", "links between"),
         ("lessons", "lesson=**bold**", "no lesson called '**bold**'"),
         ("lessons", "lesson=longest&rho=1e9&seed=-1", "not 1000000000"),
@@ -88,6 +88,40 @@ def test_a_slack_that_finds_no_corners_can_be_handed_back():
 )
 def test_trouble_is_explained(page, query, words):
     assert words in said(visit(page, query).warning)
+
+
+def test_a_student_who_obeys_every_hint_in_order_is_shown_the_way_back():
+    # Step 1 raised α, step 3 lowered ρ, and step 4 lowers β_min.
+    app = visit("steps", "step=3&n=1000&alpha=3&rho=0.003&beta_min=0.4")
+    assert metrics(app)["Eigenvalues above the noise"] == "0"
+    assert "Lost in the noise: 3" in said(app.markdown)
+    press(app, "Next")
+    assert "With ρ = 0.003 and α = 3, the signal is too weak" in said(app.warning)
+    press(app, "Go back to ρ = 0.3 and α = 0.3")
+    for _ in range(4):
+        assert not app.warning
+        press(app, "Next")
+    assert float(metrics(app)["Recovery error"]) < float(metrics(app)["Guessing"]) / 2
+
+
+def test_the_last_card_blames_the_students_slack():
+    words = said(visit("steps", "step=8&slack=0.04").markdown)
+    assert "Your ε₀ = 0.04 makes it worse" in words
+    assert "raise ρ" not in words
+
+
+def test_the_story_steps_and_finishes(monkeypatch):
+    monkeypatch.setattr("geonmf.ui.teaching.story.SECONDS_PER_MOMENT", 0)
+    app = visit("model")
+    assert "Airoldi, Blei, Fienberg and Xing" in said(app.caption)
+    for words, pairs in (("takes role", "0"), ("chance of heads is", "0"), (" edge.", "1")):
+        press(app, "Step")
+        assert words in app.markdown[-1].value.replace("\\", "")
+        assert metrics(app)["Pairs, of 66"] == pairs
+    press(app, "Finish")
+    assert metrics(app)["Graphs"] == "10,000"
+    press(app, "New draw")
+    assert metrics(app)["Edges"] == "0"
 
 
 def test_a_prediction_is_answered():
