@@ -49,13 +49,22 @@ def range_controls(plan: Plan) -> None:
 
 def held_controls(plan: Plan) -> None:
     """The Playground's settings, but for those that the study varies."""
-    settings, change = address.settings(), address.change_settings
+    settings = address.settings()
+
+    def change(changes: dict[str, Any]) -> None:
+        if "teams_per_node" in changes:  # the default axes depend on it, and should not jump
+            _write(dict(zip("xy", plan.ranges, strict=False)))
+        address.change_settings(changes)
+
     held = [name for name in (*AXES, "seed") if name not in plan.ranges]
     main = [name for name in held if CONTROLS[name].main]
     st.markdown("**Held fixed**" if plan.ranges else "**The starting point**")
     # Captions such as the mean degree would hold at only one point of a range.
     rows = [setting_slider(name, settings) for name in main]
-    sliders("held_sliders", [replace(x, caption="") if plan.ranges else x for x in rows], change)
+    if plan.ranges:
+        unused = "not used with teams" if plan.teams[0] else ""
+        rows = [replace(row, caption=unused if row.name == "rho" else "") for row in rows]
+    sliders("held_sliders", rows, change)
     more = st.expander("More controls", key="more_controls", on_change="rerun")
     if not more.open:
         return
