@@ -16,6 +16,7 @@ COMMANDS = {
     "fit": "estimate memberships for a graph in a file",
     "simulate": "draw an MMSB graph and save it with its truth",
     "sweep": "run a sensitivity study over a grid of settings",
+    "course": "write the lessons as a static site that needs no server",
 }
 
 
