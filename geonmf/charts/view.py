@@ -154,7 +154,7 @@ def view_of(run: Run, picked: Indices | None = None) -> View:
     """The view of a simulated run that has a fit."""
     assert run.fit is not None, run.failure
     rows = no_rows() if picked is None else picked[picked < run.settings.n]
-    return _with_truth(run.fit, run.slots, run.sample, rows)
+    return _with_truth(run.fit, run.community_ids, run.sample, rows)
 
 
 def view_against(fit: Fit, sample: Sample) -> View:

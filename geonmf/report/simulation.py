@@ -41,8 +41,10 @@ def simulation_report(settings: Settings, pair: str = "") -> bytes:
 
 
 def setting_facts(settings: Settings, without: Iterable[str] = ()) -> dict[str, object]:
-    """The settings by their labels, for any report."""
+    """The settings that take effect, by their labels, for any report."""
     facts: dict[str, object] = {}
+    unused = ("rho", "block", "beta_min", "cross") if settings.teams_per_node else ("team_size",)
+    without = {*without, *unused}
     for name, control in CONTROLS.items():
         if (value := getattr(settings, name)) not in (None, NO_TWIN) and name not in without:
             facts[control.label] = _shown(control, value)

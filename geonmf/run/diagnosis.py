@@ -112,12 +112,14 @@ def cause_and_moves(run: Run) -> tuple[str, list[Move]]:
 def _by_signal(run: Run, error: float, signal: float, other: list[Move]) -> tuple[str, list[Move]]:
     """For a graph that suits the method, where what is left to blame is the amount of data."""
     settings, strength = run.settings, f"the signal is {signal:.1f} times the noise"
+    if run.failure and signal > THIN_SIGNAL and other:
+        return "The method fails on a graph that has signal enough", other
     if settings.teams_per_node:
         strength = f"a node's edges come from about {settings.teams_per_node:g} teams"
     elif error > VISIBLE and signal > AMPLE_SIGNAL and other and not settings.hubs:
         return f"The method falls short: {strength}, which is enough to do better", other
     if run.fit and not run.fit.corners_found:
-        return _noisy(settings, f"{strength}, and the method found no clear corners to trust")
+        return _noisy(settings, f"{strength}, and the method doubts its own fit")
     if error > VISIBLE:
         return _noisy(settings, f"{strength}, so points scatter far from their true places")
     if signal < THIN_SIGNAL:
@@ -126,7 +128,8 @@ def _by_signal(run: Run, error: float, signal: float, other: list[Move]) -> tupl
 
 
 def _noisy(settings: Settings, words: str) -> tuple[str, list[Move]]:
-    moves = _best_moves(settings, _noise)
+    controls = [name for name in _REMEDIES if name != "hubs" or _hubs_matter(settings)]
+    moves = _best_moves(settings, _noise, controls)
     return f"{_REMEDIES[moves[0].control][2] if moves else 'Too noisy'}: {words}", moves
 
 
@@ -146,7 +149,7 @@ def _best_moves(
 
 def _possible_moves(settings: Settings, controls: Iterable[str]) -> Iterator[Move]:
     """A move for each of these controls that has room on its slider, and within the app's limit."""
-    for name in filter(CONTROLS.__contains__, controls):
+    for name in controls:
         verb, noun, _ = _REMEDIES[name]
         now, value = getattr(settings, name), getattr(DEFAULTS, name)
         if verb == "raise":
@@ -162,8 +165,7 @@ def _possible_moves(settings: Settings, controls: Iterable[str]) -> Iterator[Mov
 
 def _noise(settings: Settings) -> float:
     """Noise against signal, in a typical row. A row's variance is as 1/s, of mean exp(hubs²)."""
-    spread = math.exp(settings.hubs**2 / 2) if _hubs_matter(settings) else 1
-    return spread / max(signal_to_noise(settings), 1e-300)
+    return math.exp(settings.hubs**2 / 2) / max(signal_to_noise(settings), 1e-300)
 
 
 def _hubs_matter(settings: Settings) -> bool:

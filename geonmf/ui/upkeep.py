@@ -44,6 +44,9 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     yield
     forgetting.cancel()
     compiler.kill()
+    from geonmf.ui.workers import close_workers  # this loads SciPy, which the start need not do
+
+    close_workers()
 
 
 async def _forget_visitors() -> None:

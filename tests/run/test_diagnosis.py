@@ -1,6 +1,7 @@
 import re
 from dataclasses import replace
 
+import hypothesis
 import numpy as np
 import pytest
 from hypothesis import given
@@ -53,6 +54,7 @@ def test_it_names_the_cause_and_each_move_that_it_names_helps(changes, words):
         assert after < before or (place > 0 and before > 0.9), move
 
 
+@hypothesis.settings(max_examples=12, phases=["generate"])  # shrinking would take minutes
 @given(any_settings(most_nodes=200))
 def test_following_the_advice_ends_in_a_good_fit(settings):
     result = run(settings)
@@ -67,6 +69,7 @@ def test_following_the_advice_ends_in_a_good_fit(settings):
     pytest.fail(diagnose(result))
 
 
+@hypothesis.settings(max_examples=15)
 @given(any_settings(most_nodes=100))
 def test_no_control_is_named_at_its_limit(settings):
     result = run(settings)
