@@ -6,6 +6,7 @@ from geonmf.ui import components, server, upkeep
 
 PAGES = {
     "playground": "Playground",
+    "model": "The model",
     "steps": "Step by step",
     "lessons": "Lessons",
     "sensitivity": "Sensitivity",
