@@ -6,7 +6,7 @@ import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from numbers import Real
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -146,6 +146,8 @@ class Project:
 
     def to_bytes(self) -> bytes:
         """The content of a `.geonmf` file."""
+        if part := _unsound_part(self):  # better now than when the file is opened
+            raise InputError(f"The project can't be saved: something is wrong with its {part}.")
         return pack(DOCUMENT, FORMAT_VERSION, self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -191,7 +193,8 @@ def open_project(source: Source, limits: Limits = LIBRARY_LIMITS) -> Project:
     data = read_bytes(source, limits)
     try:
         project = unpack(data, DOCUMENT, FORMAT_VERSION, (Project, Graph, Fit, Groups), limits)
-        _check(project)
+        if part := _unsound_part(project):
+            raise ValueError(f"something is wrong with its {part}")
     except InputError:
         raise
     except _DAMAGE as error:
@@ -201,7 +204,7 @@ def open_project(source: Source, limits: Limits = LIBRARY_LIMITS) -> Project:
     return replace(project, fit=replace(project.fit, nodes=project.graph.nodes))
 
 
-def _check(project: Project) -> None:
+def _unsound_part(project: Project) -> str | None:
     """Checksums find accidents. This finds a file whose parts, though whole, don't fit together."""
     graph, fit, groups = project.graph, project.fit, project.groups
     n, k, matrix = len(graph.nodes), fit.k, graph.adjacency
@@ -226,12 +229,12 @@ def _check(project: Project) -> None:
             and _within(groups.known, (n,), kinds="b")
             and _all_text([*groups.names, *groups.notes])
         ),
-        "text": _all_text([project.title, fit.method, *fit.notes, *graph.notes, *graph.attributes]),
-        "settings": isinstance(project.seed, int)
-        and all(isinstance(x, dict) for x in (project.reading, project.joining, project.extra)),
+        "text": _all_text([project.title, fit.method, *fit.notes, *graph.notes])
+        and _all_text([*graph.attributes, *graph.side_names]),
+        "settings": isinstance(project.seed, Integral)
+        and all(isinstance(x, Mapping) for x in (project.reading, project.joining, project.extra)),
     }
-    if unsound := [part for part, is_sound in sound.items() if not is_sound]:
-        raise ValueError(f"something is wrong with its {unsound[0]}")
+    return next((part for part, is_sound in sound.items() if not is_sound), None)
 
 
 def _within(

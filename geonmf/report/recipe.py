@@ -30,7 +30,7 @@ def as_python(project: Project) -> str:
         "groups_column": project.groups_column,
     }
     lines += [
-        f"fit = geonmf.fit(graph, k={fit.k}, method={fit.method!r}, seed={project.seed!r})",
+        f"fit = geonmf.fit(graph, k={fit.k}, method={fit.method!r}, seed={project.seed:d})",
         f"project = geonmf.Project(graph, fit{_keywords(given, dict.fromkeys(given))})",
         "",
         "for name, profile, rows in zip(",

@@ -179,3 +179,8 @@ def test_names_become_headings_that_never_clash():
     for wrong in ({"names": ["one"]}, {"colours": [1, 1]}, {"label": "absent"}):
         with pytest.raises(InputError):
             replace(project, **wrong)
+
+
+def test_what_would_not_reopen_is_not_saved():
+    with pytest.raises(InputError, match="can't be saved"):
+        replace(open_project(written()), seed=np.random.default_rng(0)).to_bytes()
