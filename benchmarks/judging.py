@@ -10,7 +10,6 @@ import networkx as nx
 import numpy as np
 
 import geonmf
-from geonmf.run import draw
 from geonmf.settings import Settings
 
 RIVALS = ("spacl", "mixed-score", "symnmf")
@@ -42,7 +41,7 @@ def main():
     print(f"| settings | edges | floor's relative SD | floor | choose_k | {' | '.join(RIVALS)} |")
     print("| --- " * (5 + len(RIVALS)) + "|")
     for case in CASES:
-        sample = draw(Settings(**case))
+        sample = Settings(**case).draw()
         # The seed of a sample that is already drawn moves only the floor's Monte Carlo.
         floors = [geonmf.bayes_floor(replace(sample, seed=seed)) for seed in range(20)]
         cells = [

@@ -2,82 +2,156 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from geonmf._support.arrays import Floats, Indices, Mask
-from geonmf._support.threads import spread
 from geonmf.errors import InputError, real_number
+from geonmf.methods.intervals import beta_intervals
 
 if TYPE_CHECKING:
     import pandas as pd
 
-QUANTILE_COST = 100  # against an entry of a matrix product
-
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Fit:
-    """A fitted model. Rows follow `nodes`, which is the input's order."""
+    """A fitted model, P_ij = s_i s_j ρ θ_i B θ_jᵀ. `geonmf.fit` returns one.
 
-    memberships: Floats  # Θ̂: n × K, nonnegative, rows sum to 1
-    coordinates: Floats  # the same before clipping at zero, so rows may leave the simplex
-    block: Floats  # B̂, whose largest entry is 1
+    Attributes
+    ----------
+    memberships : (n, K) array
+        Θ̂. Each row is nonnegative and sums to 1.
+    nodes : sequence
+        The names of the rows, in the input's order.
+    block : (K, K) array
+        B̂, with largest entry 1.
+    rho : float
+        ρ̂, in the units of the edge weights.
+    alpha : (K,) array or None
+        α̂, from the methods that estimate it.
+    degree_factors : (n,) array or None
+        ŝ, or None if the fit gives every node 1.
+    deviations : (n, K) array or None
+        The posterior standard deviations of Θ̂, from the methods that give `intervals`.
+    coordinates : (n, K) array
+        Θ̂ before clipping at zero, so a row may lie outside the simplex.
+    pure_nodes : (K,) array of int
+        The row that stands for each community.
+    candidates : array of int
+        The rows from which those were chosen.
+    embedding : (n, K) array
+        X, the nodes as points.
+    eigenvalues : (K,) array
+        Those that go with the embedding.
+    unplaced : (n,) array of bool
+        The nodes with no evidence, which are given the average membership.
+    sides : (n,) array of int or None
+        In a two-mode graph, 0 for the table's rows and 1 for its columns.
+    mean_weight : float
+        Of the graph's edges.
+    corners_found : bool
+        False if the communities should not be trusted. `notes` then says why.
+    notes : tuple of str
+        What was done to the input, what the method adapted, and its doubts.
+    method : str
+
+    Examples
+    --------
+    >>> import geonmf, networkx as nx
+    >>> fit = geonmf.fit(nx.karate_club_graph(), k=2)
+    >>> fit.memberships.shape
+    (34, 2)
+    """
+
+    memberships: Floats
+    coordinates: Floats
+    block: Floats
     rho: float
-    pure_nodes: Indices  # the row that stands for each community
-    candidates: Indices  # the rows from which those were chosen
-    embedding: Floats  # X
-    eigenvalues: Floats  # of the matrix that the embedding came from
-    unplaced: Mask  # nodes with no evidence, which are given the average membership
-    corners_found: bool = True  # False: `notes` says why the communities should not be trusted
-    alpha: Floats | None = None  # α̂, from the methods that estimate it
-    deviations: Floats | None = None  # n × K posterior standard deviations, likewise
-    degree_factors: Floats | None = None  # ŝ; None where every node has 1
-    sides: Indices | None = None  # of a two-mode graph's nodes
+    pure_nodes: Indices
+    candidates: Indices
+    embedding: Floats
+    eigenvalues: Floats
+    unplaced: Mask
+    corners_found: bool = True
+    alpha: Floats | None = None
+    deviations: Floats | None = None
+    degree_factors: Floats | None = None
+    sides: Indices | None = None
+    mean_weight: float = 1.0
     notes: tuple[str, ...] = ()
     method: str = ""
     nodes: Sequence[Hashable] = ()
 
     @property
     def k(self) -> int:
+        """K, the number of communities."""
         return int(self.memberships.shape[1])
 
     @property
     def has_intervals(self) -> bool:
+        """Whether the method gives `intervals`."""
         return self.deviations is not None
 
     def intervals(self, level: float = 0.9, rows: ArrayLike | None = None) -> tuple[Floats, Floats]:
-        """(low, high): for each node and community, a range with this chance of holding θ_ia.
+        """For each node and community, a range that holds θ_ia with the given chance.
 
-        Both have the shape of `memberships`, or of `memberships[rows]` if `rows` is given. They are
-        the central quantiles of the Beta distribution with the posterior's mean and deviation,
-        widened if need be to hold the estimate.
+        The ends are the central quantiles of the Beta distribution with the posterior's mean and
+        deviation, widened if need be to hold the estimate.
+
+        Parameters
+        ----------
+        level : float
+            The chance, above 0 and at most 1.
+        rows : int or array of int, optional
+            Only these nodes.
+
+        Returns
+        -------
+        low, high : arrays
+            With the shape of `memberships`, or of `memberships[rows]`.
+
+        Examples
+        --------
+        >>> import geonmf
+        >>> fit = geonmf.fit(geonmf.simulate(300), k=3)
+        >>> low, high = fit.intervals(0.9, rows=7)
+        >>> bool((low <= fit.memberships[7]).all() and (fit.memberships[7] <= high).all())
+        True
         """
-        from scipy.special import betaincinv
-
         level = real_number("level", level, 0, 1, above=True)
         if self.deviations is None:
             raise InputError(f"The method {self.method!r} gives no intervals; 'refined' does.")
         picked = slice(None) if rows is None else self._checked_rows(rows)
-        means, deviations = self.memberships[picked], self.deviations[picked]
-        # A Beta distribution with its mean at 0 or 1 has no width, so such a mean moves inwards.
-        centres = np.where(
-            (means > 0) & (means < 1), means, np.abs(means - deviations.clip(0, 0.5))
-        )
-        certain = deviations < 1e-12
-        counts = centres * (1 - centres) / np.where(certain, 1, deviations**2) - 1
-        counts = np.maximum(counts, 0.01)
-        quantile = partial(betaincinv, counts * centres, counts * (1 - centres))
-        tails = (1 - level) / 2, (1 + level) / 2
-        low, high = np.where(certain, means, spread(quantile, tails, QUANTILE_COST * means.size))
-        return np.minimum(low, means), np.maximum(high, means)
+        return beta_intervals(self.memberships[picked], self.deviations[picked], level)
 
     def edge_probability(self, i: ArrayLike, j: ArrayLike) -> Floats:
-        """The chance of an edge between the nodes at rows i and j."""
+        """The fitted chance of an edge, min(1, ŝ_i ŝ_j ρ̂ θ̂_i B̂ θ̂_jᵀ), for predicting links.
+
+        With weights, ρ̂ is first divided by their mean. Within one side of a two-mode graph the
+        chance is 0.
+
+        Parameters
+        ----------
+        i, j : int or arrays of int
+            Rows, which are broadcast against each other. `fit.nodes.index(name)` finds a name's.
+
+        Returns
+        -------
+        float or array
+
+        Examples
+        --------
+        >>> import geonmf, networkx as nx
+        >>> fit = geonmf.fit(nx.karate_club_graph(), k=2)
+        >>> ally, opponent = fit.edge_probability(1, [3, 29])
+        >>> bool(ally > opponent)
+        True
+        """
         i, j = self._checked_rows(i), self._checked_rows(j)
-        chances = self.rho * np.vecdot(self.memberships[i] @ self.block, self.memberships[j])
+        rates = self.rho / self.mean_weight * self.block
+        chances = np.vecdot(self.memberships[i] @ rates, self.memberships[j])
         if self.degree_factors is not None:
             chances = chances * self.degree_factors[i] * self.degree_factors[j]
         if self.sides is not None:
@@ -91,7 +165,17 @@ class Fit:
         return picked.astype(int)
 
     def reordered(self, order: Indices) -> Self:
-        """The same fit, with community `order[a]` as its a-th."""
+        """The same fit, with community `order[a]` as its a-th.
+
+        Examples
+        --------
+        >>> import geonmf
+        >>> sample = geonmf.simulate(300)
+        >>> fit = geonmf.fit(sample, k=3)
+        >>> fit = fit.reordered(geonmf.match_columns(fit.memberships, sample.memberships))
+        >>> fit.memberships[:3].argmax(axis=1).tolist()
+        [0, 1, 2]
+        """
         return replace(
             self,
             memberships=self.memberships[:, order],
@@ -103,7 +187,14 @@ class Fit:
         )
 
     def to_frame(self) -> "pd.DataFrame":
-        """The memberships as a table: a row for each node, a column for each community."""
+        """The memberships as a table: a row for each node, a column for each community.
+
+        Examples
+        --------
+        >>> import geonmf
+        >>> list(geonmf.fit(geonmf.simulate(300, k=2), k=2).to_frame().columns)
+        ['community 1', 'community 2']
+        """
         import pandas as pd
 
         index = pd.Index(self.nodes, name="node", tupleize_cols=False)

@@ -9,7 +9,6 @@ from strategies import any_settings
 
 import geonmf
 from benchmarks import reference as data
-from geonmf.run import draw
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -57,6 +56,22 @@ def test_communities_held_only_in_the_weights_are_found_in_any_unit():
     assert [geonmf.choose_k(unit * (upper + upper.T)).k for unit in (1e-100, 1, 1e100)] == [3] * 3
 
 
+@pytest.mark.parametrize(("k", "size", "inside"), [(50, 30, 0.5), (37, 60, 0.2), (80, 12, 1)])
+def test_the_search_widens_to_many_communities(k, size, inside):
+    graph = nx.planted_partition_graph(k, size, inside, 1 / (k * size), seed=0)
+    assert geonmf.choose_k(graph).k == k
+
+
+def test_cliques_within_communities_are_not_counted():
+    sample = geonmf.simulate(1500, 4, alpha=0.1, hubs=0.5, teams_per_node=6, team_size=5)
+    assert geonmf.choose_k(sample).k == 4
+
+
+def test_with_no_cliff_the_description_length_decides():
+    choice = geonmf.choose_k(nx.les_miserables_graph())
+    assert 4 <= choice.k <= 8 and "briefly" in choice.reason
+
+
 def test_large_components_count_and_crumbs_do_not():
     two = geonmf.simulate(300, 2, 0.4).adjacency
     crumbs = [1 - np.eye(size) for size in (1, 2, 3)] * 20
@@ -82,7 +97,8 @@ def test_a_slope_of_small_structures_does_not_hide_two_large_ones():
         (nx.complete_graph(300), 1),
         (nx.caveman_graph(2, 3), 2),
         (nx.caveman_graph(20, 20), 20),
-        (nx.complete_bipartite_graph(10, 10), 2),
+        (nx.Graph(nx.complete_bipartite_graph(10, 10).edges), 2),
+        (nx.complete_bipartite_graph(10, 10), 1),
         (nx.karate_club_graph(), 2),
         (nx.Graph(nx.karate_club_graph().edges), 2),
     ],
@@ -100,8 +116,8 @@ def test_it_says_when_there_are_more_than_it_may_suggest():
 
 @given(any_settings())
 def test_the_record_is_whole_at_any_position_of_the_controls(settings):
-    choice = geonmf.choose_k(draw(settings))
-    assert {choice.k, *choice.runners_up} <= set(choice.candidates)
+    choice = geonmf.choose_k(settings.draw())
+    assert all(1 <= k <= settings.n for k in (choice.k, *choice.runners_up))
     assert choice.k not in choice.runners_up and choice.reason.endswith(".")
     assert choice.cliffs.shape == choice.strengths.shape and np.isfinite(choice.cliffs).all()
 
@@ -110,5 +126,5 @@ def test_the_reference_regimes_and_networks(reference):
     folder = reference / "accuracy"
     for regime in data.regimes(folder):
         assert geonmf.choose_k(data.draw(regime, 0)).k == len(regime.alpha.split())
-    found = {row.network: geonmf.choose_k(graph).k for row, graph, *_ in data.networks(folder)}
+    found = {row.name: geonmf.choose_k(row.graph).k for row in data.networks(folder)}
     assert found["karate"] == found["polblogs"] == 2 and 10 <= found["football"] <= 12

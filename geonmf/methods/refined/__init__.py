@@ -1,154 +1,205 @@
-"""Geometry for the start, then the likelihood. docs/refined.md gives the method on a page.
+"""The refined estimator, as a sequence of stages. docs/refined.md derives them.
 
-`cloud` embeds the nodes, `corners` and `blur` fit a simplex to them, `posterior` and `newton` move
-each node to its posterior mean, and `clustered` takes over if triangles refute the model.
+1. `embedding` and `simplex_start`: a start from the geometry.
+2. `posterior`: each node moves to its posterior mean under the MMSB.
+3. `checks`: does that model explain the graph?
+4. `clustering_starts`: if not, other starts, which assume less.
+5. `combination`: their average, smoothed as far as they disagree.
+
+`as_fit` turns the memberships of any stage into a Fit.
 """
 
-from contextlib import suppress
 from dataclasses import replace
+from functools import cache, partial
+from typing import TypeAlias
 
 import numpy as np
 
-from geonmf._support.arrays import Floats, Indices
-from geonmf.errors import FitError
+from geonmf._support.arrays import Floats
+from geonmf.errors import FitError, InputError, real_number
 from geonmf.graph.graph import Graph
 from geonmf.graph.noise_free import Network, NoiseFree
+from geonmf.methods import bethe_hessian
 from geonmf.methods.fit_record import Fit
-from geonmf.methods.refined.cloud import Cloud, clearest_cloud
-from geonmf.methods.refined.clustered import PADDINGS, consensus, triangle_excess
-from geonmf.methods.refined.corners import dirichlet_by_moments, fit_simplex, outermost
-from geonmf.methods.refined.posterior import Beliefs, Model, settle
-from geonmf.methods.refined.weights import as_evidence
-from geonmf.methods.simplex import in_basis, onto_simplex, split_rates, successive_projection
-from geonmf.methods.spectral import leading_eigenpairs
+from geonmf.methods.refined import checks
+from geonmf.methods.refined.as_fit import as_fit
+from geonmf.methods.refined.clustering_starts import k_means_start, leiden_start, rotation_start
+from geonmf.methods.refined.combination import combine
+from geonmf.methods.refined.embedding import embed_nodes
+from geonmf.methods.refined.exact import exact_fit
+from geonmf.methods.refined.posterior import update_posterior
+from geonmf.methods.refined.simplex_start import simplex_start
+from geonmf.methods.spectral import eigenpairs
+from geonmf.methods.weights import normalize_weights
 
-MAX_REFINED_COMMUNITIES = 100  # a sweep costs K³ a node
-HUBS = 1.5  # the cloud's dispersion, which is 1 under the MMSB, past which nodes get degree factors
+MAX_REFINED_COMMUNITIES = 100  # a posterior update costs K³ a node
+HUB_DISPERSION = 1.5  # past this, nodes get degree factors; under the MMSB it is 1
+EIGENVECTORS = 32  # for the clustering starts
+MAX_SPECTRAL_COMMUNITIES = EIGENVECTORS - bethe_hessian.SLOPE - 1
+STARTS = ("simplex", "clustering")
+
+Eigenpairs: TypeAlias = tuple[Floats, Floats]
 
 
-def estimate(network: Network, k: int, random: np.random.Generator) -> Fit:
+def estimate(
+    network: Network,
+    k: int,
+    random: np.random.Generator,
+    *,
+    start: str | None = None,
+    regularization: float | None = None,
+    degree_correction: bool | None = None,
+    smoothing: float | None = None,
+) -> Fit:
+    """Fit the MMSB by geometry and likelihood, or by clustering if the graph refutes that model.
+
+    Parameters
+    ----------
+    network : Graph or NoiseFree
+    k : int
+    random : numpy.random.Generator
+    start : {"simplex", "clustering"}, optional
+        By default the check of fit decides.
+    regularization : float, optional
+        δ of `embed_nodes`, for the simplex start.
+    degree_correction : bool, optional
+        Whether the simplex start gives nodes degree factors. By default it does if degrees vary
+        more than memberships and chance explain.
+    smoothing : float, optional
+        c of `combine`, for the clustering starts.
+
+    Returns
+    -------
+    Fit
+
+    Examples
+    --------
+    >>> import geonmf
+    >>> sample = geonmf.simulate(600, k=3, rho=0.5)
+    >>> fits = [geonmf.fit(sample, 3, start=start) for start in STARTS]
+    >>> simplex, clustering = (geonmf.score(fit, sample).error for fit in fits)
+    >>> simplex < 0.1 < clustering
+    True
+    """
+    if start not in (None, *STARTS):
+        raise InputError(f"start must be one of {', '.join(STARTS)}, not {repr(start)[:60]}.")
+    if regularization is not None:
+        real_number("regularization", regularization, 0, above=True)
+    if smoothing is not None:
+        real_number("smoothing", smoothing, 0, 0.99)
     if isinstance(network, NoiseFree):
-        return _from_geometry(network, k, random)
+        return exact_fit(network, k, random)
     if k > MAX_REFINED_COMMUNITIES:
         raise FitError(
             f"k={k} is too large for refined, which fits up to {MAX_REFINED_COMMUNITIES} "
             "communities. The method geonmf fits more."
         )
-    evidence = as_evidence(network)
-    graph, degrees, unit = evidence.graph, evidence.graph.degrees, evidence.unit
-    cloud = clearest_cloud(graph, k, random)
-    embedding, reached, notes = cloud.embedding, cloud.embedding.reached, list(evidence.notes)
+    graph = normalize_weights(network)
+    # Each is worked out at most once, and only if a check or the result needs it.
+    simplex = cache(partial(fit_from_simplex, graph, k, random, regularization, degree_correction))
+    spectrum = cache(partial(leading_spectrum, graph, random))
+
+    def simplex_will_do() -> bool:
+        if checks.may_be_independent(graph, k, random):
+            fit, independent = simplex()
+            if independent:  # a tiny community may be one dense knot that displaced a real one
+                return not (
+                    checks.has_tiny_community(fit)
+                    and checks.misses_structure(graph, fit, *spectrum())
+                )
+        return k <= MAX_SPECTRAL_COMMUNITIES and checks.ends_in_cliff(spectrum()[0], k)
 
     if k == 1:
-        model, beliefs = _one_community(graph)
+        placed = (graph.degrees > 0)[:, None] * 1.0
+        fit = as_fit(graph, placed, 0 * placed)
+    elif start == "simplex" or (start is None and simplex_will_do()):
+        fit = simplex()[0]
     else:
-        model, beliefs = fit_simplex(cloud, degrees, cloud.dispersion > HUBS)
-        beliefs = _widened(settle(graph, model, beliefs), cloud)
-        found = _sweep_notes(cloud, beliefs)
-        if excess := triangle_excess(graph, model, beliefs, random):
-            with suppress(FitError):  # with too few positive eigenvalues, the first fit stands
-                agreed = consensus(graph, k, random)
-                model, beliefs, reached = agreed.model, agreed.beliefs, agreed.reached
-                found = [_consensus_note(excess, agreed.steps)]
-        notes += found
-    doubtful = np.count_nonzero(cloud.trust < 1)
-    if doubtful:
-        notes.append(
-            f"Of the {k} leading eigenvalues, {doubtful} cannot be told from noise, so some of "
-            "these communities may be chance. Try a smaller K."
-        )
+        eigenvectors = spectrum() if k <= MAX_SPECTRAL_COMMUNITIES else None
+        fit = fit_from_clusterings(graph, k, random, eigenvectors, smoothing)
+    return _in_given_weights(fit, network, graph)
 
-    memberships, deviations = beliefs.memberships, np.sqrt(beliefs.variances)
-    if not reached.all():
-        memberships[~reached] = average = memberships[reached].mean(axis=0)
-        deviations[~reached] = np.sqrt(average * (1 - average) / (model.alpha.sum() + 1))
-    pure_nodes, candidates = _purest(memberships, degrees * reached)
-    block, rho = split_rates(model.rates)
-    return Fit(
-        memberships=memberships,
-        coordinates=memberships,
-        block=block,
-        rho=rho * unit,
-        pure_nodes=pure_nodes,
-        candidates=candidates,
-        embedding=(embedding.points * np.sqrt(np.abs(embedding.values) * unit)[:, None]).T,
-        eigenvalues=embedding.values,
-        unplaced=~reached,
-        corners_found=not doubtful,
-        alpha=model.alpha,
-        deviations=deviations,
-        notes=tuple(notes),
+
+def fit_from_simplex(
+    graph: Graph,
+    k: int,
+    random: np.random.Generator,
+    regularization: float | None = None,
+    degree_correction: bool | None = None,
+) -> tuple[Fit, bool]:
+    """Stages 1 and 2: the posterior under the MMSB, and whether it explains the triangles."""
+    embedding = embed_nodes(graph, k, random, regularization)
+    if degree_correction is None:
+        degree_correction = embedding.dispersion > HUB_DISPERSION or graph.sides is not None
+    parameters, start = simplex_start(graph, embedding, degree_correction)
+    posterior = update_posterior(graph, parameters, start)
+    memberships = posterior.memberships * embedding.reached[:, None]
+    repetition = checks.design_effect(graph, parameters, posterior, random)
+    clear = checks.count_clear(graph, embedding, degree_correction)
+
+    # A node's neighbours echo its own noise, as in an eigenvector. And where an eigenvector is
+    # unreliable so is α̂, so the variance of a vague prior (α₀ = 1) is added in proportion.
+    variances = posterior.variances * (repetition * embedding.inflation[1:].mean())
+    if doubt := 1 - embedding.reliability[1:].mean():
+        variances += doubt * memberships * (1 - memberships) / 2
+    fit = as_fit(
+        graph,
+        memberships,
+        variances,
+        parameters=parameters if graph.sides is None else None,  # those ignore the sides
+        degree_factors=posterior.degree_factors if degree_correction else None,
+        eigenpairs=(embedding.values, embedding.points.T),
     )
+    notes = {
+        "Each node was given a degree factor of its own.": degree_correction,
+        "Edges come in cliques, which repeat evidence, so intervals are wider.": repetition > 1,
+        "The memberships were still moving when the updates ended.": not posterior.converged,
+    }
+    fit = _with_notes(fit, [note for note in notes if notes[note]], doubtful=clear < k)
+    return fit, repetition == 1
 
 
-def _from_geometry(network: NoiseFree, k: int, random: np.random.Generator) -> Fit:
-    """Without noise the rows fill a simplex, whose corners successive projection finds."""
-    values, vectors = leading_eigenpairs(network, k, random, by_magnitude=True)
-    pure_nodes = successive_projection(vectors, k)
-    corners = vectors[pure_nodes]
-    memberships, coordinates, unplaced = onto_simplex(
-        in_basis(vectors, corners), network.degrees > 0
+def leading_spectrum(graph: Graph, random: np.random.Generator) -> Eigenpairs:
+    """The 32 largest eigenpairs of the regularised graph."""
+    scale = bethe_hessian.bethe_scale(graph)
+    return eigenpairs(graph, EIGENVECTORS, random, scale=scale, tolerance=1e-2)
+
+
+def fit_from_clusterings(
+    graph: Graph,
+    k: int,
+    random: np.random.Generator,
+    spectrum: Eigenpairs | None,
+    smoothing: float | None = None,
+) -> Fit:
+    """Stages 4 and 5. With no `spectrum`, Leiden gives the only start."""
+    starts = [leiden_start(graph, k, random)]
+    if spectrum:
+        starts += [k_means_start(graph, *spectrum, k, random), rotation_start(graph, *spectrum, k)]
+    memberships, disagreement = combine(graph, starts, smoothing)
+    # As if a node had √degree independent edges, and one more of the average membership.
+    counts = np.sqrt(graph.degrees)[:, None]
+    hedged = (counts * memberships + memberships.mean(axis=0)) / (counts + 1)
+    variances = hedged * (1 - hedged) / (counts + 2) + disagreement
+    accounted = bethe_hessian.eigenpairs_within(graph, memberships)
+    fit = as_fit(graph, memberships, variances, eigenpairs=accounted)
+    note = (
+        f"No model of {k} communities with independent edges explains this graph, so several "
+        "clusterings were averaged, and smoothed along the edges as far as they disagree."
     )
-    block, rho = split_rates(corners * values @ corners.T)
-    return Fit(
-        memberships=memberships,
-        coordinates=coordinates,
-        block=block,
-        rho=rho,
-        pure_nodes=pure_nodes,
-        candidates=np.sort(pure_nodes),
-        embedding=vectors * np.sqrt(np.abs(values)),
-        eigenvalues=values,
-        unplaced=unplaced,
-        alpha=dirichlet_by_moments(memberships),
-        deviations=np.zeros_like(memberships),
-    )
+    return _with_notes(fit, [note], doubtful=bethe_hessian.count_above_noise(graph, *accounted) < 2)
 
 
-def _purest(memberships: Floats, degrees: Floats) -> tuple[Indices, Indices]:
-    """A node for each community, and the runners-up. Among equals, the best linked wins."""
-    bonus = np.where(degrees > 0, 1e-9 * degrees / degrees.max(), -1)
-    purities = np.add(memberships.T, bonus, order="C")
-    runners_up, pure_nodes = outermost(purities).ravel(), np.zeros(len(purities), int)
-    for a, row in enumerate(purities):
-        pure_nodes[a] = row.argmax()
-        purities[:, pure_nodes[a]] = -2
-    return pure_nodes, np.flatnonzero(np.bincount(np.append(runners_up, pure_nodes)))
+def _with_notes(fit: Fit, notes: list[str], doubtful: bool) -> Fit:
+    doubt = f"Not all of these {fit.k} communities stand above the noise, so some may be chance."
+    return replace(fit, corners_found=not doubtful, notes=(*notes, *[doubt] * doubtful))
 
 
-def _one_community(graph: Graph) -> tuple[Model, Beliefs]:
-    n = len(graph.nodes)
-    rates = np.full((1, 1), graph.degrees.mean() / (n - 1))
-    return Model(rates, np.ones(1), np.inf), Beliefs(np.ones((n, 1)), np.ones(n), np.zeros((n, 1)))
-
-
-def _widened(beliefs: Beliefs, cloud: Cloud) -> Beliefs:
-    """A node's neighbours echo its own noise, as in an eigenvector. And where an eigenvector is not
-    trusted neither is α̂, so the variance of a vague Dirichlet (α₀ = 1) is added in proportion."""
-    variances = beliefs.variances * cloud.growth[1:].mean()
-    if doubt := 1 - cloud.trust[1:].mean():
-        variances += doubt * beliefs.memberships * (1 - beliefs.memberships) / 2
-    return replace(beliefs, variances=variances)
-
-
-def _sweep_notes(cloud: Cloud, beliefs: Beliefs) -> list[str]:
-    notes = []
-    if cloud.lightly_padded:
-        notes.append("Nodes of low degree were given more weight, to bring out a weak community.")
-    if cloud.dispersion > HUBS:
-        notes.append(
-            f"Degrees vary {cloud.dispersion:,.1f} times as much as memberships and chance "
-            "explain, so each node was given a degree factor of its own."
-        )
-    if not beliefs.settled:
-        notes.append(f"The memberships were still moving after {beliefs.sweeps} sweeps.")
-    return notes
-
-
-def _consensus_note(excess: float, steps: int) -> str:
-    return (
-        f"The graph has {excess:,.2f} times the triangles that the model predicts: its edges "
-        f"come in cliques, or K is too small. So {len(PADDINGS)} fits with degree factors were "
-        f"averaged, and then smoothed over {steps} steps of a random walk. Intervals are only a "
-        "rough guide here."
-    )
+def _in_given_weights(fit: Fit, given: Graph, normalized: Graph) -> Fit:
+    if normalized is given:
+        return fit
+    weights = given.adjacency.data
+    note = "Edge weights were used, with very uneven ones evened out."
+    unit = weights.mean() / normalized.adjacency.data.mean()
+    notes = (note,) * bool(weights.min() < weights.max()) + fit.notes
+    return replace(fit, rho=float(fit.rho * unit), notes=notes)

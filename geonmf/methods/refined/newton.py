@@ -1,17 +1,14 @@
 """The one compiled loop: a Newton step towards each node's posterior mean.
 
-Node j pulls with f_j = s_j R θ_j, and h = Σ_j f_j. Integrating node i's posterior by parts gives
-
-    α_a + N_a − E[θ_a (s h_a − s θ·h)] = (α₀ + d) E[θ_a],
-
-where N_a is community a's share of the node's d edges. Each edge is shared out as θ_a f_a, with θ
-the mean given the node's *other* edges: the full mean would count that edge twice.
+The symbols, and the numbered equations, are those of "The posterior update" in docs/refined.md.
+tests/methods/test_refined_parts.py holds this loop to the same equations in plain NumPy.
 
 The inner loops run along a node's edges in single precision, padded to whole vectors, so that the
 compiler can take eight edges at a time whatever K is.
 """
 
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -19,68 +16,82 @@ from numba import njit
 from geonmf._support.arrays import Floats, Indices
 
 ZERO, ONE, TINY = np.float32(0), np.float32(1), np.float32(1e-30)
-FAINTEST = 1e-9  # a membership of exactly zero could never grow
+MIN_MEMBERSHIP = 1e-9  # a membership of exactly zero could never grow
+
+_inlined = njit(inline="always")
+
+
+class Edges(NamedTuple):
+    """A, in compressed rows."""
+
+    starts: Indices
+    neighbours: Indices
+    weights: Floats
+
+
+class Given(NamedTuple):
+    """What one update holds fixed."""
+
+    memberships: Floats  # θ before the step, n × K
+    rates: Floats  # f_j = s_j R θ_j, n × K
+    exposure: Floats  # h = Σ_j f_j
+    bernoulli: float  # 1 if an edge is a coin toss, 0 if it is a count
+    rate_products: Floats  # Q = Σ_j f_j f_jᵀ for coin tosses, else zeros
+    alpha: Floats
+    factor_shape: float  # ν
+    damping: float
+
+
+class Moved(NamedTuple):
+    """The arrays that an update fills."""
+
+    memberships: Floats
+    degree_factors: Floats
+    variances: Floats
 
 
 @njit(nogil=True, fastmath=True, error_model="numpy")
-def move_nodes(
-    first: int,
-    last: int,
-    starts: Indices,
-    neighbours: Indices,
-    weights: Floats,
-    pulls: Floats,
-    exposure: Floats,
-    crowding: float,
-    crowd: Floats,
-    alpha: Floats,
-    shape: float,
-    damping: float,
-    old: Floats,
-    memberships: Floats,
-    factors: Floats,
-    variances: Floats,
-) -> None:
-    """Fill rows `first` to `last` of the last three arrays.
-
-    `exposure` is Σ f_j, and `crowd` is `crowding` × Σ f_j f_jᵀ. With `crowding` 1, a pair is
-    weighed by 1/p + 1, which is near a coin's 1/(p(1 − p)); with 0, by a count's 1/p.
-    """
-    k, longest, stiffness = len(alpha), 0, shape
+def move_nodes(first: int, last: int, edges: Edges, given: Given, new: Moved) -> None:
+    """Fill rows `first` to `last` of `new`."""
+    k, theta, alpha, shape = len(given.alpha), given.memberships, given.alpha, given.factor_shape
+    rates, exposure, products = given.rates, given.exposure, given.rate_products
+    starts, neighbours, edge_weights = edges
+    memberships, factors, variances = new
+    longest, alpha_sum = 0, 0.0
     for i in range(first, last):
         longest = max(longest, starts[i + 1] - starts[i])
     for a in range(k):
-        stiffness -= alpha[a]
-    stiffness = max(stiffness, 0.0)
-    shares = np.zeros((k + 2, longest + 8), np.float32)
-    counts, totals = shares[k], shares[k + 1]
-    matrix = np.zeros((k + 3, k))  # the curvature in log θ, and later its inverse
-    force, leaning, excess = matrix[k], matrix[k + 1], matrix[k + 2]
+        alpha_sum += alpha[a]
+    factor_curvature = max(shape - alpha_sum, 0.0)
+    shares = np.zeros((k + 2, longest + 8), np.float32)  # r_ja, with an edge to a column
+    weights, totals = shares[k], shares[k + 1]
+    matrix = np.zeros((k + 3, k))  # H, and then Σ
+    gradient, scratch, residual = matrix[k], matrix[k + 1], matrix[k + 2]
 
     for i in range(first, last):
         start, size = np.uint64(starts[i]), starts[i + 1] - starts[i]
         padded = (size + 7) // 8 * 8
 
-        # Each edge's weight, and each community's part θ_a f_a in its chance.
+        # Each community's part θ_a f_ja in each edge's rate, and the degree factor (1).
         degree, expected = ZERO, 0.0
         for e in range(padded):
-            totals[e], counts[e] = TINY, ZERO
+            totals[e], weights[e] = TINY, ZERO
         for e in range(size):
-            counts[e] = weights[start + np.uint64(e)]
-            degree += counts[e]
+            weights[e] = edge_weights[start + np.uint64(e)]
+            degree += weights[e]
         for a in range(k):
-            own, pulled = np.float32(old[i, a]), ZERO
+            own, on_edges = np.float32(theta[i, a]), ZERO
             for e in range(size):
-                shares[a, e] = pulls[neighbours[start + np.uint64(e)], a]
+                shares[a, e] = rates[neighbours[start + np.uint64(e)], a]
             for e in range(padded):
                 shares[a, e] *= own
                 totals[e] += shares[a, e]
-                pulled += counts[e] * shares[a, e]
-            force[a] = crowding * pulled
-            expected += old[i, a] * (exposure[a] - pulls[i, a])
+                on_edges += weights[e] * shares[a, e]
+            gradient[a] = given.bernoulli * on_edges
+            expected += theta[i, a] * (exposure[a] - rates[i, a])
         factors[i] = (shape + degree) / (shape + expected)
 
-        # The shares r; the curvature, from the prior and Σ r rᵀ; the force of the absent edges.
+        # The shares r (2), the gradient G of the absent edges (3), and the curvature H (4).
         for e in range(padded):
             totals[e] = ONE / totals[e]
         for a in range(k):
@@ -89,66 +100,80 @@ def move_nodes(
             for b in range(a + 1):
                 overlap = ZERO
                 for e in range(padded):
-                    overlap += counts[e] * shares[a, e] * shares[b, e]
-                held = old[i, a] * old[i, b] * (crowd[a, b] + stiffness)
-                matrix[a, b] = matrix[b, a] = overlap + held
-            matrix[a, a] += alpha[a] + old[i, a]
-            force[a] -= old[i, a] * factors[i] * (exposure[a] - pulls[i, a])
+                    overlap += weights[e] * shares[a, e] * shares[b, e]
+                absent = theta[i, a] * theta[i, b] * (products[a, b] + factor_curvature)
+                matrix[a, b] = matrix[b, a] = overlap + absent
+            matrix[a, a] += alpha[a] + theta[i, a]
+            gradient[a] -= theta[i, a] * factors[i] * (exposure[a] - rates[i, a])
             for b in range(k):
-                force[a] -= old[i, a] * old[i, b] * crowd[a, b]
+                gradient[a] -= theta[i, a] * theta[i, b] * products[a, b]
 
-        # Invert it in place (Gauss–Jordan), and take out s: the covariance of log θ is left.
-        for c in range(k):
-            pivot, matrix[c, c] = 1 / matrix[c, c], 1.0
-            for b in range(k):
-                matrix[c, b] *= pivot
-            for a in range(k):
-                if a != c:
-                    ratio, matrix[a, c] = matrix[a, c], 0.0
-                    for b in range(k):
-                        matrix[a, b] -= ratio * matrix[c, b]
-        common = 0.0
-        for a in range(k):
-            leaning[a] = 0.0
-            for b in range(k):
-                leaning[a] += matrix[a, b] * old[i, b]
-            common += leaning[a] * old[i, a]
-        for a in range(k):
-            for b in range(k):
-                matrix[a, b] += common - leaning[a] - leaning[b]
+        # The covariance Σ of log θ (5).
+        _invert(matrix, k)
+        _remove_scale(matrix, theta, i, scratch)
 
-        # Share out each edge again, undoing the move that it had caused in log θ.
+        # Each edge shared out by what the node's other edges say (6).
         for e in range(padded):
             totals[e] = TINY
         for a in range(k):
-            own = np.float32(old[i, a])
-            pliancy = np.float32(matrix[a, a] / max(1 - old[i, a], 0.1))
+            own = np.float32(theta[i, a])
+            variance = np.float32(matrix[a, a] / max(1 - theta[i, a], 0.1))
             for e in range(padded):
-                moved = counts[e] * pliancy * (shares[a, e] - own)
+                moved = weights[e] * variance * (shares[a, e] - own)
                 shares[a, e] *= (ONE - min(moved, ZERO)) / (ONE + max(moved, ZERO))
                 totals[e] += shares[a, e]
         for e in range(padded):
-            counts[e] /= totals[e]
+            weights[e] /= totals[e]
 
-        # The equation's left side, and the step that would bring it into proportion with θ.
+        # The residual (7), and the step that would bring it into proportion with θ (8).
         for a in range(k):
             count = ZERO
             for e in range(padded):
-                count += counts[e] * shares[a, e]
-            excess[a] = alpha[a] + count + force[a]
+                count += weights[e] * shares[a, e]
+            residual[a] = alpha[a] + count + gradient[a]
             for b in range(k):
-                excess[a] -= old[i, a] * matrix[a, b] * (force[b] + old[i, b] * crowd[a, b])
+                residual[a] -= (
+                    theta[i, a] * matrix[a, b] * (gradient[b] + theta[i, b] * products[a, b])
+                )
         total = 0.0
         for a in range(k):
             step = 0.0
             for b in range(k):
-                step += damping * matrix[a, b] * excess[b]
-            growth = 1 + step if step > 0 else 1 / (1 - step)  # so that θ stays positive
-            memberships[i, a] = max(old[i, a] * growth, FAINTEST)
+                step += given.damping * matrix[a, b] * residual[b]
+            growth = 1 + step if step > 0 else 1 / (1 - step)
+            memberships[i, a] = max(theta[i, a] * growth, MIN_MEMBERSHIP)
             total += memberships[i, a]
         for a in range(k):
             memberships[i, a] /= total
-            variances[i, a] = old[i, a] * memberships[i, a] * max(matrix[a, a], 0.0)
+            variances[i, a] = theta[i, a] * memberships[i, a] * max(matrix[a, a], 0.0)
+
+
+@_inlined
+def _invert(matrix: Floats, k: int) -> None:
+    """Gauss–Jordan in place. A call to LAPACK for each node would cost more than the whole step."""
+    for c in range(k):
+        pivot, matrix[c, c] = 1 / matrix[c, c], 1.0
+        for b in range(k):
+            matrix[c, b] *= pivot
+        for a in range(k):
+            if a != c:
+                ratio, matrix[a, c] = matrix[a, c], 0.0
+                for b in range(k):
+                    matrix[a, b] -= ratio * matrix[c, b]
+
+
+@_inlined
+def _remove_scale(matrix: Floats, theta: Floats, i: int, with_scale: Floats) -> None:
+    """Turn the covariance of log(sθ) into that of log θ, where log s moves as θ · log(sθ)."""
+    k, scale_variance = len(with_scale), 0.0
+    for a in range(k):
+        with_scale[a] = 0.0
+        for b in range(k):
+            with_scale[a] += matrix[a, b] * theta[i, b]
+        scale_variance += with_scale[a] * theta[i, a]
+    for a in range(k):
+        for b in range(k):
+            matrix[a, b] += scale_variance - with_scale[a] - with_scale[b]
 
 
 with suppress(RuntimeError):  # with no folder to write to, each process compiles it afresh

@@ -1,7 +1,6 @@
-"""Each node's posterior, given the model and its neighbours' posteriors."""
+"""Each node's posterior, given the parameters and its neighbours' posterior means."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -9,74 +8,95 @@ from geonmf._support.arrays import Floats
 from geonmf._support.sparse_product import row_bands
 from geonmf._support.threads import spread
 from geonmf.graph.graph import Graph
-from geonmf.methods.refined.newton import move_nodes
 
-DAMPING = 0.75  # all nodes move at once, and full steps would swing to and fro
-SETTLED = 0.1  # of a posterior deviation: a move so small changes the error by under 1%
-MAX_SWEEPS = 20
-RIGID = 1e8  # the degree factors' shape ν when they are all 1
-EDGE_COST = 8  # of a sweep, against a matrix product
+DAMPING = 0.75  # all nodes move at once, and full steps would oscillate
+CONVERGED = 0.1  # of a posterior deviation: a move so small changes the error by under 1%
+MAX_UPDATES = 20
+EQUAL_FACTORS = 1e8  # the degree factors' shape ν when they are all 1
+EDGE_COST = 8  # of an update, against a matrix product
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Parameters:
     """A pair's expected weight is s_i s_j θ_i R θ_j, with θ ~ Dirichlet(α) and s ~ Gamma(ν, ν)."""
 
     rates: Floats  # R = ρB
     alpha: Floats
-    shape: float  # ν
+    factor_shape: float  # ν
 
 
 @dataclass(frozen=True, eq=False)
-class Beliefs:
-    memberships: Floats  # the posterior means of θ, n × K
-    factors: Floats  # and of s
-    variances: Floats  # of θ
-    sweeps: int = 0
-    settled: bool = False
+class Posterior:
+    """The posterior means of θ (n × K) and s (n), and the variances of θ."""
+
+    memberships: Floats
+    degree_factors: Floats
+    variances: Floats
+    updates: int = 0
+    converged: bool = False
 
 
-def settle(graph: Graph, model: Model, beliefs: Beliefs) -> Beliefs:
-    while not beliefs.settled and beliefs.sweeps < MAX_SWEEPS:
-        beliefs = sweep(graph, model, beliefs)
-    return beliefs
+def update_posterior(
+    graph: Graph, parameters: Parameters, start: Posterior, max_updates: int = MAX_UPDATES
+) -> Posterior:
+    """Move every node to its posterior mean, by Newton steps. docs/refined.md derives the step.
+
+    Parameters
+    ----------
+    graph : Graph
+    parameters : Parameters
+        They are held fixed.
+    start : Posterior
+    max_updates : int
+        The steps end sooner once nodes move by under a tenth of their posterior deviation.
+
+    Returns
+    -------
+    Posterior
+
+    Examples
+    --------
+    >>> import geonmf, numpy as np
+    >>> sample = geonmf.simulate(500, k=2, rho=0.5)
+    >>> known = Parameters(sample.rho * sample.block + 1e-6, sample.alpha, EQUAL_FACTORS)
+    >>> rough = Posterior(sample.memberships / 2 + 0.25, np.ones(500), np.zeros((500, 2)))
+    >>> found = update_posterior(geonmf.as_graph(sample), known, rough)
+    >>> geonmf.recovery_error(found.memberships, sample.memberships) < 0.1
+    True
+    """
+    posterior = start
+    while not posterior.converged and posterior.updates < max_updates:
+        posterior = update_once(graph, parameters, posterior)
+    return posterior
 
 
-def sweep(graph: Graph, model: Model, beliefs: Beliefs) -> Beliefs:
-    """Move every node once. Each reads only the old beliefs, so order and threads don't matter."""
-    matrix, old = graph.adjacency, np.ascontiguousarray(beliefs.memberships)
-    pulls = old @ model.rates
-    crowding = float(model.shape >= RIGID)  # with degree factors, expected weights can pass 1
-    if not crowding:
-        pulls *= beliefs.factors[:, None]
-    memberships, factors, variances = np.empty_like(old), np.empty(len(old)), np.empty_like(old)
-    arguments: tuple[Any, ...] = (
+def update_once(graph: Graph, parameters: Parameters, posterior: Posterior) -> Posterior:
+    """One step for every node. Each reads only the old means, so order and threads don't matter."""
+    from geonmf.methods.refined import newton  # Numba is slow to load, and not always needed
+
+    matrix, old = graph.adjacency, np.ascontiguousarray(posterior.memberships)
+    rates = old @ parameters.rates
+    bernoulli = float(parameters.factor_shape >= EQUAL_FACTORS)  # else a rate can pass 1
+    if not bernoulli:
+        rates *= posterior.degree_factors[:, None]
+    edges = newton.Edges(
         matrix.indptr.astype(np.int64),
         matrix.indices.astype(np.int32, copy=False).view(np.uint32),
         np.require(matrix.data, requirements=["C", "W"]),
-        pulls.astype(np.float32),
-        np.einsum("ia->a", pulls),
-        crowding,
-        crowding * (pulls.T @ pulls),
-        model.alpha,
-        model.shape,
-        DAMPING if beliefs.sweeps else 1.0,
-        old,
-        memberships,
-        factors,
-        variances,
     )
+    given = newton.Given(
+        memberships=old,
+        rates=rates.astype(np.float32),
+        exposure=np.einsum("ia->a", rates),
+        bernoulli=bernoulli,
+        rate_products=bernoulli * (rates.T @ rates),
+        alpha=parameters.alpha,
+        factor_shape=float(parameters.factor_shape),
+        damping=DAMPING if posterior.updates else 1.0,
+    )
+    new = newton.Moved(np.empty_like(old), np.empty(len(old)), np.empty_like(old))
     cost = EDGE_COST * matrix.nnz
-    spread(lambda rows: move_nodes(*rows, *arguments), row_bands(matrix, cost), cost)
-    moves = memberships - old
-    settled = np.einsum("ia,ia", moves, moves) <= SETTLED**2 * variances.sum()
-    return Beliefs(memberships, factors, variances, beliefs.sweeps + 1, bool(settled))
-
-
-def balanced(rates: Floats, totals: Floats, degrees: Floats) -> Floats:
-    """`rates` made positive, then scaled on both sides so that pure nodes expect these degrees."""
-    rates = np.maximum(rates + rates.T, 1e-4 * np.abs(rates).max())
-    for _ in range(20):
-        scale = np.sqrt(degrees / (rates @ totals))
-        rates = rates * np.outer(scale, scale)
-    return rates
+    spread(lambda rows: newton.move_nodes(*rows, edges, given, new), row_bands(matrix, cost), cost)
+    moves = new.memberships - old
+    converged = np.einsum("ia,ia", moves, moves) <= CONVERGED**2 * new.variances.sum()
+    return Posterior(*new, posterior.updates + 1, bool(converged))

@@ -1,58 +1,63 @@
-"""The simplex and the α under which a noisy cloud of points is most likely.
+"""The simplex and the α under which the noisy embedded nodes are most likely.
 
 The farthest points are there by noise, and say little about the corners. Each face of the simplex
-is an edge of the cloud, which all the points near it help to place: at a distance y from face a, a
+is placed by all the points near it: at a distance y from face a, a
 Dirichlet's density goes as y^(α_a − 1), blurred by the noise across that face.
 """
 
 import math
+from functools import cache
 
 import numpy as np
+from scipy.interpolate import CubicSpline
 from scipy.optimize import minimize
-from scipy.special import digamma, gammaln
+from scipy.special import digamma, gammaln, pbdv
 
 from geonmf._support.arrays import Floats
 
 ALPHA_RANGE = (0.005, 20.0)
-FARTHEST_MOVE = 0.45  # of a face in one search, as a fraction of the simplex
+MAX_MOVE = 0.45  # of a face in one search, as a fraction of the simplex
 MAX_EVALUATIONS = 40
-STIFFNESS = 10.0  # of the penalty on negative entries of B
-FAINT_LINKS = 0.05  # B's entries off the diagonal have the prior density 1 / (B_ab + this)
+NEGATIVE_PENALTY = 10.0  # of the penalty on negative entries of B
+LINK_PRIOR_OFFSET = 0.05  # B's entries off the diagonal have the prior density 1 / (B_ab + this)
 ALPHA_SPREAD = 1.5  # log α_a has a normal prior with this deviation, about log(1/K)
 
 # Distances are in deviations of the noise. Beyond the grid, two terms of a series will do.
 _LOW, _HIGH, _STEP = -6.0, 10.0, 0.25
 _GRID = np.arange(_LOW, _HIGH + 2 * _STEP, _STEP)
-_KNOTS = 18 * np.linspace(0, 1, 65) ** 1.5
-_BELL = np.exp(-((_KNOTS[:, None] - _GRID) ** 2) / 2) / np.sqrt(2 * np.pi)
 
 
 def likeliest_simplex(
-    points: Floats, spreads: Floats, face_noise: Floats, alpha: Floats, block: Floats, slack: float
+    points: Floats,
+    point_noise: Floats,
+    face_noise: Floats,
+    alpha: Floats,
+    block: Floats,
+    tolerance: float,
 ) -> tuple[Floats, Floats]:
     """(W, α): the change of barycentric coordinates y → Wy, and the Dirichlet, that fit best.
 
-    `points` is K × n, `spreads` holds each one's noise across each face, and `face_noise[a]` is the
-    noise's covariance at the middle of face a. `block` is B in the present coordinates: corners so
-    far out that it would turn negative are penalised. The search ends at a step that gains less
-    than about `slack` in log-likelihood.
+    `points` is K × n, `point_noise` holds each one's deviation across each face, and
+    `face_noise[a]` is the noise's covariance at the middle of face a. `block` is B in the present
+    coordinates: corners so far out that it would turn negative are penalised. The search ends at a
+    step that gains less than about `tolerance` in log-likelihood.
     """
     k, n = points.shape
     middle = np.sqrt(np.einsum("aaa->a", face_noise))
-    stride = min(2 * middle.mean(), 0.3)  # makes the search's steps in W like those in log α
-    precisions = middle[:, None] / spreads
+    step_unit = min(2 * middle.mean(), 0.3)  # makes the search's steps in W like those in log α
+    precisions = middle[:, None] / point_noise
     mean_log, mean_square = -np.log(precisions).mean(axis=1), (precisions**-2).mean(axis=1)
 
     def unpacked(parameters: Floats) -> tuple[Floats, Floats]:
-        change = stride * parameters[k:].reshape(k, k)
+        change = step_unit * parameters[k:].reshape(k, k)
         return np.eye(k) + change - change.mean(axis=0), np.exp(parameters[:k])
 
     def loss(parameters: Floats) -> tuple[float, Floats]:
         """Minus the log-likelihood per point, and its gradient."""
         basis, alpha = unpacked(parameters)
         total, inverse = alpha.sum(), np.linalg.inv(basis)
-        leaning = np.einsum("abc,ac->ab", face_noise, basis)
-        variances = (basis * leaning).sum(axis=1)
+        noise_by_basis = np.einsum("abc,ac->ab", face_noise, basis)
+        variances = (basis * noise_by_basis).sum(axis=1)
         deviations = np.sqrt(variances)[:, None]
         distances = (basis / deviations) @ points * precisions
         values, slopes, by_alpha = blurred_power(distances, alpha)
@@ -69,19 +74,19 @@ def likeliest_simplex(
         by_alpha += logs + digamma(total) - digamma(alpha) - mass_by_total + prior_by_alpha
         by_variance = (alpha - 1 - np.einsum("ai,ai->a", slopes, distances) / n) / variances
         by_basis = (slopes * precisions) @ points.T / (n * deviations) + inverse.T
-        by_basis += leaning * (by_variance - 2 * mass_by_blur * mean_square)[:, None]
+        by_basis += noise_by_basis * (by_variance - 2 * mass_by_blur * mean_square)[:, None]
         by_basis -= 2 * moved @ prior_by_block @ inverse.T
         by_basis -= by_basis.mean(axis=0)
-        return -likelihood, -np.concatenate([by_alpha * alpha, stride * by_basis.ravel()])
+        return -likelihood, -np.concatenate([by_alpha * alpha, step_unit * by_basis.ravel()])
 
-    reach = FARTHEST_MOVE / stride
+    bound = MAX_MOVE / step_unit
     found = minimize(
         loss,
         np.concatenate([np.log(np.clip(alpha, *ALPHA_RANGE)), np.zeros(k * k)]),
         jac=True,
         method="L-BFGS-B",
-        bounds=[np.log(ALPHA_RANGE)] * k + [(-reach, reach)] * k**2,
-        options={"maxfun": MAX_EVALUATIONS, "gtol": 0, "ftol": slack / n},
+        bounds=[np.log(ALPHA_RANGE)] * k + [(-bound, bound)] * k**2,
+        options={"maxfun": MAX_EVALUATIONS, "gtol": 0, "ftol": tolerance / n},
     )
     return unpacked(found.x)
 
@@ -89,11 +94,14 @@ def likeliest_simplex(
 def _log_prior(alpha: Floats, block: Floats, n: int) -> tuple[float, Floats, Floats]:
     """Per point, with its gradients. Only the penalty counts unless the likelihood is flat."""
     between = 1 - np.eye(len(alpha))
-    negative, links = np.minimum(block, 0), np.maximum(block, 0) * between + FAINT_LINKS
-    oddness = np.log(alpha * len(alpha)) / ALPHA_SPREAD
-    value = STIFFNESS * (negative**2).sum() + (np.log(links).sum() + oddness @ oddness) / n
-    by_block = STIFFNESS * negative + (block > 0) * between / (2 * n * links)
-    return -value / 2, -oddness / (ALPHA_SPREAD * alpha * n), -by_block
+    negative, links = np.minimum(block, 0), np.maximum(block, 0) * between + LINK_PRIOR_OFFSET
+    standardized = np.log(alpha * len(alpha)) / ALPHA_SPREAD
+    value = (
+        NEGATIVE_PENALTY * (negative**2).sum()
+        + (np.log(links).sum() + standardized @ standardized) / n
+    )
+    by_block = NEGATIVE_PENALTY * negative + (block > 0) * between / (2 * n * links)
+    return -value / 2, -standardized / (ALPHA_SPREAD * alpha * n), -by_block
 
 
 def _log_mass(total: float, blur: float) -> float:
@@ -113,8 +121,7 @@ def blurred_power(distances: Floats, alpha: Floats) -> tuple[Floats, Floats, Flo
 
     Returns its mean over each row, its slope in z at each entry, and each row's mean slope in α.
     """
-    table = _tabulated(alpha)
-    table_by_alpha = (_tabulated(alpha * 1.0001) - table) / (0.0001 * alpha[:, None])
+    table, table_by_alpha = _table()(np.log(alpha)), _table()(np.log(alpha), 1) / alpha[:, None]
     places = (np.minimum(distances, _HIGH) - _LOW) / _STEP
     cells = np.maximum(places, 0).astype(np.intp)
     places -= cells  # negative below the grid, where the first cell's line goes on
@@ -126,21 +133,25 @@ def blurred_power(distances: Floats, alpha: Floats) -> tuple[Floats, Floats, Flo
         return (hits * entries + parts * np.diff(entries, append=0)).sum(axis=1) / cells.shape[1]
 
     near = 1 / np.maximum(distances, _HIGH)
-    squares, bend = near * near, (alpha - 1) * (alpha - 2) / 2
+    squares, second_order = near * near, (alpha - 1) * (alpha - 2) / 2
     first, second = -np.log(near * _HIGH).mean(axis=1), squares.mean(axis=1) - _HIGH**-2
     slopes = np.where(
         distances > _HIGH,
-        (alpha[:, None] - 1 - 2 * bend[:, None] * squares) * near,
+        (alpha[:, None] - 1 - 2 * second_order[:, None] * squares) * near,
         (np.diff(table, append=0) / _STEP).take(cells),
     )
-    values = mean_of(table) + (alpha - 1) * first + bend * second
+    values = mean_of(table) + (alpha - 1) * first + second_order * second
     return values, slopes, mean_of(table_by_alpha) + first + (alpha - 1.5) * second
 
 
-def _tabulated(alpha: Floats) -> Floats:
-    """A row for each α. The power is integrated exactly, against φ drawn straight between knots."""
-    powers = _KNOTS ** alpha[:, None]
-    masses = np.diff(powers) / alpha[:, None]
-    moments = np.diff(powers * _KNOTS) / (alpha[:, None] + 1)
-    upper = (moments - masses * _KNOTS[:-1]) / np.diff(_KNOTS)
-    return np.log((masses - upper) @ _BELL[:-1] + upper @ _BELL[1:])
+@cache
+def _table() -> CubicSpline:
+    """The integral on the grid, as a function of log α.
+
+    It is Γ(α) exp(−z²/4) D_{−α}(−z) / √(2π), with D the parabolic cylinder function. Calling that
+    at every step of the search would double the time of a fit.
+    """
+    logs = np.linspace(*np.log(ALPHA_RANGE), 40)
+    alpha = np.exp(logs)[:, None]
+    exact = gammaln(alpha) - _GRID**2 / 4 + np.log(pbdv(-alpha, -_GRID)[0] / np.sqrt(2 * np.pi))
+    return CubicSpline(logs, exact)

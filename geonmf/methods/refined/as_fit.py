@@ -1,0 +1,131 @@
+"""The memberships of any stage become a whole Fit, which can be scored and drawn."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from geonmf._support.arrays import Floats, Indices
+from geonmf.graph.graph import Graph
+from geonmf.methods.bethe_hessian import eigenpairs_within
+from geonmf.methods.fit_record import Fit
+from geonmf.methods.refined.posterior import Parameters
+from geonmf.methods.refined.simplex_start import outermost
+from geonmf.methods.simplex import split_rates
+from geonmf.model.dirichlet import dirichlet_by_moments
+from geonmf.model.sampler import pair_products
+
+RATE_STEPS = 3
+PURITY_MARGIN = 2  # posterior deviations
+
+
+def as_fit(
+    graph: Graph,
+    memberships: Floats,
+    variances: Floats | None = None,
+    *,
+    parameters: Parameters | None = None,
+    degree_factors: Floats | None = None,
+    eigenpairs: tuple[Floats, Floats] | None = None,
+) -> Fit:
+    """The Fit with these memberships. What is not given is worked out from them.
+
+    Parameters
+    ----------
+    graph : Graph
+    memberships : (n, K) array
+        Θ̂. A row of zeros is an unplaced node, which gets the average membership.
+    variances : (n, K) array, optional
+        Of Θ̂. Without them the fit has no intervals.
+    parameters : Parameters, optional
+        ρB and α. By default they come from `likeliest_rates` and from the moments of Θ̂.
+    degree_factors : (n,) array, optional
+        Those that go with `parameters`.
+    eigenpairs : (K,) and (n, K) arrays, optional
+        What Θ̂ was read from. By default, the eigenpairs that Θ̂ accounts for.
+
+    Returns
+    -------
+    Fit
+
+    Examples
+    --------
+    >>> import geonmf, networkx as nx, numpy as np
+    >>> fit = as_fit(geonmf.as_graph(nx.barbell_graph(5, 0)), np.eye(2).repeat(5, axis=0))
+    >>> fit.block.round(2).tolist()
+    [[1.0, 0.05], [0.05, 1.0]]
+    """
+    unplaced, memberships = memberships @ np.ones(memberships.shape[1]) == 0, memberships.copy()
+    if parameters is None:
+        rates, degree_factors = likeliest_rates(graph, memberships)
+        alpha = dirichlet_by_moments(memberships[~unplaced])
+    else:
+        rates, alpha = parameters.rates, parameters.alpha
+    values, vectors = eigenpairs or eigenpairs_within(graph, memberships)
+    deviations = None if variances is None else np.sqrt(np.minimum(variances, 0.25))
+    if unplaced.any():
+        memberships[unplaced] = average = memberships[~unplaced].mean(axis=0)
+        if deviations is not None:
+            deviations[unplaced] = np.sqrt(average * (1 - average) / (alpha.sum() + 1))
+    surely = memberships if deviations is None else memberships - PURITY_MARGIN * deviations
+    pure_nodes, candidates = _purest(surely, graph.degrees * ~unplaced)
+    block, rho = split_rates(rates)
+    return Fit(
+        memberships=memberships,
+        coordinates=memberships,
+        block=block,
+        rho=rho,
+        pure_nodes=pure_nodes,
+        candidates=candidates,
+        embedding=vectors * np.sqrt(np.abs(values)),
+        eigenvalues=values,
+        unplaced=unplaced,
+        alpha=alpha,
+        deviations=deviations,
+        degree_factors=degree_factors,
+        nodes=graph.nodes,
+        sides=graph.sides,
+    )
+
+
+def likeliest_rates(graph: Graph, memberships: Floats) -> tuple[Floats, Floats]:
+    """R = ρB and the degree factors s of P_ij = s_i s_j θ_i R θ_j, by Poisson likelihood.
+
+    R starts at the observed density between communities, which blurs them, and a few steps of EM
+    sharpen it. Unlike least squares, that keeps it positive and bounded for any memberships.
+    """
+    degrees, matrix = graph.degrees, graph.adjacency
+    # On each side, a community's mean degree factor is about 1, so R is on the scale of a density.
+    factors = np.empty(len(degrees))
+    for side in [slice(None)] if graph.sides is None else [graph.sides == 0, graph.sides == 1]:
+        own, shares = degrees[side], memberships[side]
+        typical = shares @ (own @ shares / (shares.sum(axis=0) + 1e-300))
+        factors[side] = own / np.where(typical > 0, typical, own.mean())
+    rows = memberships * factors[:, None]
+    pairs = _pair_sums(graph, rows) + 1e-12
+    rates = memberships.T @ graph.multiply(memberships) / pairs
+    firsts = np.repeat(np.arange(len(degrees)), np.diff(matrix.indptr))
+    for _ in range(RATE_STEPS):
+        expected = pair_products(memberships @ rates, memberships, firsts, matrix.indices)
+        ratios = csr_array(
+            (matrix.data / (expected + 1e-300), matrix.indices, matrix.indptr), matrix.shape
+        )
+        rates = rates * (memberships.T @ (ratios @ memberships)) / pairs
+    return rates, factors
+
+
+def _pair_sums(graph: Graph, rows: Floats) -> Floats:
+    """Σ y_i y_jᵀ over the ordered pairs of nodes that could have an edge."""
+    if graph.sides is None:
+        return np.outer(rows.sum(axis=0), rows.sum(axis=0))
+    across = np.outer(rows[graph.sides == 0].sum(axis=0), rows[graph.sides == 1].sum(axis=0))
+    return across + across.T
+
+
+def _purest(shares: Floats, degrees: Floats) -> tuple[Indices, Indices]:
+    """A node for each community, and the runners-up. Among equals, the best linked wins."""
+    bonus = np.where(degrees > 0, 1e-9 * degrees / degrees.max(), -10)
+    purities = np.add(shares.T, bonus, order="C")
+    runners_up, pure_nodes = outermost(purities).ravel(), np.zeros(len(purities), int)
+    for a, row in enumerate(purities):
+        pure_nodes[a] = row.argmax()
+        purities[:, pure_nodes[a]] = -np.inf
+    return pure_nodes, np.flatnonzero(np.bincount(np.append(runners_up, pure_nodes)))

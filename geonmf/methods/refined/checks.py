@@ -1,0 +1,75 @@
+"""The checks of fit: whether K communities with independent edges explain a graph."""
+
+import numpy as np
+
+from geonmf._support.arrays import Floats, Indices
+from geonmf.graph.graph import Graph
+from geonmf.methods import bethe_hessian
+from geonmf.methods.fit_record import Fit
+from geonmf.methods.refined.combination import assortativity
+from geonmf.methods.refined.embedding import NoisyEmbedding
+from geonmf.methods.refined.posterior import Parameters, Posterior
+from geonmf.methods.triangles import extra_common_neighbours, most_for_communities
+
+MIN_CORRELATION = 0.1  # so that an excess of triangles always shows in the design effect
+
+
+def may_be_independent(graph: Graph, k: int, random: np.random.Generator) -> bool:
+    """Whether any K communities with independent edges could give this many triangles.
+
+    This needs no fit. A two-mode graph has no triangles to tell by, so it does not pass.
+    """
+    bound = most_for_communities(graph, k)
+    return graph.sides is None and not extra_common_neighbours(graph, bound, random)
+
+
+def design_effect(
+    graph: Graph, parameters: Parameters, posterior: Posterior, random: np.random.Generator
+) -> float:
+    """By what factor cliques raise the variance of a membership: 1 if the fit explains them.
+
+    The m − 1 edges that a node has in a clique of m partly repeat each other. As in a cluster
+    sample (Kish, 1965), the factor is 1 + (m − 2) × the correlation between linked nodes.
+    """
+    theta, factors = posterior.memberships, posterior.degree_factors
+
+    def expected(i: Indices, j: Indices) -> Floats:
+        return factors[i] * factors[j] * np.vecdot(theta[i] @ parameters.rates, theta[j])
+
+    if extra := extra_common_neighbours(graph, expected, random):
+        return 1 + extra * max(assortativity(graph, theta), MIN_CORRELATION)
+    return 1.0
+
+
+def ends_in_cliff(values: Floats, k: int) -> bool:
+    """Whether K eigenvalues stand so far from the rest that their vectors can be relied on."""
+    return bool(bethe_hessian.cliff_heights(values)[k - 1] > bethe_hessian.CLEAR_CLIFF)
+
+
+def has_tiny_community(fit: Fit) -> bool:
+    """Whether some community is the main one of under a quarter of the average number of nodes."""
+    sizes = np.bincount(fit.memberships.argmax(axis=1), ~fit.unplaced, fit.k)
+    return bool(sizes.min() < sizes.mean() / 4)
+
+
+def misses_structure(graph: Graph, fit: Fit, values: Floats, vectors: Floats) -> bool:
+    """Whether more of these positive eigenpairs stand above the noise than the fit accounts for."""
+    accounted = bethe_hessian.eigenpairs_within(graph, fit.memberships)
+    positive = [
+        (each[each > 0], columns[:, each > 0]) for each, columns in ((values, vectors), accounted)
+    ]
+    present, explained = (bethe_hessian.count_above_noise(graph, *pairs) for pairs in positive)
+    return present > explained
+
+
+def count_clear(graph: Graph, embedding: NoisyEmbedding, hubs: bool) -> int:
+    """How many of the embedding's eigenvectors stand above the noise.
+
+    Large hubs can pass for a community in the embedding, so with `hubs` there is a second test.
+    """
+    clear = int(np.count_nonzero(embedding.reliability == 1))
+    if not hubs:
+        return clear
+    per_edge = embedding.points / np.maximum(graph.degrees, 1e-300)
+    accounted = bethe_hessian.eigenpairs_within(graph, per_edge.T)
+    return min(clear, bethe_hessian.count_above_noise(graph, *accounted))
