@@ -25,8 +25,24 @@ def slots_against(estimate: Floats, reference: Floats) -> tuple[Indices, tuple[i
 
 
 def match_columns(estimate: Floats, reference: Floats) -> Indices:
-    """The order of the estimate's columns that brings it nearest to the reference (Π).
+    """The order Π of the estimate's columns that brings it nearest to the reference.
 
-    An estimate with fewer columns counts as `widened`, so the order can name empty columns.
+    Parameters
+    ----------
+    estimate : (n, K̂) array
+    reference : (n, K) array
+        The truth, or another estimate.
+
+    Returns
+    -------
+    (max(K̂, K),) array of int
+        For `Fit.reordered`, or ``estimate[:, order]``. Spare columns come last. An estimate with
+        fewer columns counts as `widened`, so the order then names empty ones too.
+
+    Examples
+    --------
+    >>> import numpy as np, geonmf
+    >>> geonmf.match_columns(np.array([[0.1, 0.9], [0.8, 0.2]]), np.eye(2)).tolist()
+    [1, 0]
     """
     return best_matching(reference.T @ widened(estimate, reference.shape[1]))

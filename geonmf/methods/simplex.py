@@ -9,11 +9,29 @@ SINGULAR = 1e9  # a condition number past which corners span no simplex
 
 
 def squared_norms(rows: Floats) -> Floats:
+    """The squared length of each row."""
     return np.einsum("ij,ij->i", rows, rows)
 
 
 def successive_projection(rows: Floats, k: int) -> Indices:
-    """SPA: take the longest row, project its direction out of the others, and repeat k times."""
+    """SPA: take the longest row, project its direction out of the others, and repeat k times.
+
+    Parameters
+    ----------
+    rows : (n, d) array
+    k : int
+
+    Returns
+    -------
+    (k,) array of int
+        The rows taken. If the rows fill a simplex and include its corners, these are the corners.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> successive_projection(np.array([[1, 0.5], [2, 0], [0, 1]]), 2).tolist()
+    [1, 2]
+    """
     remaining = squared_norms(rows)
     directions = np.zeros((k, rows.shape[1]))
     corners = np.zeros(k, dtype=int)
@@ -38,17 +56,29 @@ def nearest_rotation(matrix: Floats) -> Floats:
 
 
 def in_basis(rows: Floats, corners: Floats) -> Floats:
-    """Each row as a combination of the corners."""
+    """Each row as a combination of the K × K corners. Raises FitError if those are dependent."""
     if condition_number(corners) == np.inf:
         raise FitError(f"Cannot find {len(corners)} corners: the embedded nodes span fewer.")
     return rows @ np.linalg.inv(corners)
 
 
 def onto_simplex(weights: Floats, reached: Mask) -> tuple[Floats, Floats, Mask]:
-    """Turn raw weights on the corners into (memberships, coordinates, unplaced).
+    """Turn raw weights on the corners into memberships.
 
-    Coordinates are the weights scaled to sum to 1; memberships are clipped at zero first. A node
-    that is not `reached`, or has no positive weight, gets the average membership.
+    Parameters
+    ----------
+    weights : (n, K) array
+    reached : (n,) array of bool
+        Which nodes the weights say anything about.
+
+    Returns
+    -------
+    memberships : (n, K) array
+        The weights, clipped at zero and scaled to sum to 1.
+    coordinates : (n, K) array
+        The same, not clipped.
+    unplaced : (n,) array of bool
+        Nodes that are not reached or have no positive weight. They get the average membership.
     """
     k = weights.shape[1]
     memberships = np.maximum(weights, 0)
