@@ -79,7 +79,7 @@ def fit(
     weight, directed, two_mode
         How to read `graph`, as in `as_graph`. Only "refined" fits directed and two-mode graphs.
     **options
-        The method's own choices. ``help(geonmf.methods.spacl.estimate)`` and its like explain them.
+        The method's own choices. ``help("geonmf.methods.spacl")`` and its like explain them.
 
     Returns
     -------

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy.cluster.vq import kmeans, vq
+from scipy.spatial.distance import cdist
 
 from geonmf._support.arrays import Floats, Indices
 from geonmf.methods.simplex import squared_norms
@@ -33,13 +34,19 @@ def k_means(rows: Floats, start: Floats) -> tuple[Floats, float]:
 
 
 def spread_start(rows: Floats, count: int, random: np.random.Generator) -> Floats:
-    """A start by k-means++: each row is drawn in proportion to its squared distance from those
-    drawn so far. There are fewer than `count` if the rows run out."""
-    chosen = [random.integers(len(rows))]
+    """A start by greedy k-means++, of `count` rows or as many as differ.
+
+    Each is the best of a few that are drawn in proportion to their squared distance from those
+    before. SciPy's draws one only, and with many communities it then misses some.
+    """
+    chosen = [int(random.integers(len(rows)))]
     gaps = squared_norms(rows - rows[chosen[0]])
     while len(chosen) < count and gaps.any():
-        chosen.append(random.choice(len(rows), p=gaps / gaps.sum()))
-        gaps = np.minimum(gaps, squared_norms(rows - rows[chosen[-1]]))
+        drawn = random.choice(len(rows), 2 + int(np.log(count)), p=gaps / gaps.sum())
+        trials = np.minimum(gaps, cdist(rows[drawn], rows, "sqeuclidean"))
+        best = trials.sum(axis=1).argmin()
+        chosen.append(int(drawn[best]))
+        gaps = trials[best]
     return rows[chosen]
 
 

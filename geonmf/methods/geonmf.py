@@ -376,5 +376,5 @@ def refit_rates(network: Network, fit: Fit) -> Fit:
     (0.4, 0.3)
     """
     rates = least_squares_rates(network, fit.memberships)
-    block, rho = block_and_rho(rates, fit.memberships.sum(axis=0))
+    block, rho = block_and_rho(rates, fit.memberships.sum(axis=0), network.degrees.sum())
     return checked_against_noise(network, replace(fit, block=block, rho=rho), rates)

@@ -12,10 +12,10 @@ from geonmf.graph.graph import Graph
 from geonmf.graph.noise_free import Network, NoiseFree
 from geonmf.methods.clustering import best_centres, nearest
 from geonmf.methods.fit_record import Fit
+from geonmf.methods.rates import block_and_rho
 from geonmf.methods.simplex import (
     in_basis,
     onto_simplex,
-    split_rates,
     squared_norms,
     successive_projection,
 )
@@ -108,11 +108,12 @@ def estimate(
     memberships, coordinates, unplaced = onto_simplex(weights, reached)
 
     # With a degree factor for each node, the corners fix B only up to a scale for each community.
-    # The paper takes B's diagonal to be 1; ρ is then the scale that fits the number of edges.
-    block, _ = split_rates(rates / np.outer(scales, scales))
+    # The paper takes B's diagonal to be 1.
     factors = first * np.maximum(weights, 0).sum(axis=1) * reached
     factors /= factors.mean()
-    sizes = factors @ memberships
+    block, rho = block_and_rho(
+        rates / np.outer(scales, scales), factors @ memberships, network.degrees @ reached
+    )
     pure_nodes = rows[nearest(corners, ratios[rows])]
     at_corners = pure_nodes if exact else rows[np.isin(nearest(ratios[rows], points), chosen)]
     linked_inside = bool((rates.diagonal() > 1e-12).all())
@@ -120,7 +121,7 @@ def estimate(
         memberships=memberships,
         coordinates=coordinates,
         block=block,
-        rho=float(network.degrees[rows].sum() / (sizes @ block @ sizes)),
+        rho=rho,
         pure_nodes=pure_nodes,
         candidates=np.union1d(at_corners, pure_nodes),
         embedding=ratios,

@@ -61,7 +61,7 @@ def clear_of_noise(graph: Graph, memberships: Floats, rates: Floats) -> bool:
     adjacency, degrees, gram = graph.adjacency, graph.degrees, memberships.T @ memberships
     volumes, axes = np.linalg.eigh(memberships.T * degrees @ memberships)
     basis = gram @ axes / np.sqrt(np.maximum(volumes, 1e-9 * volumes[-1]))
-    values = np.linalg.eigvalsh(basis.T @ rates @ basis)
+    values = np.linalg.eigvalsh(basis.T @ rates @ basis).clip(-1, 1)  # as M's own are
     allowed = np.count_nonzero(degrees) * (np.abs(values).min() / 2) ** 2 + values @ values
 
     # ‖M‖² is at most Σ_i max(A) / d_i, which settles a clear case without squaring A.

@@ -36,8 +36,7 @@ def estimate(
         The number of communities.
     random : numpy.random.Generator
     regularization : float, optional
-        For A in units of its mean weight. By default the paper's 0.1 p^0.2 K^1.5 / n^0.3, where p
-        is the density of edges over K, and 0 for a noise-free P.
+        For A in units of its mean weight. See `default_regularization`.
     starts : int
         The number of runs of K-medians, of which the best is kept.
 
@@ -58,17 +57,14 @@ def estimate(
     >>> geonmf.score(geonmf.fit(sample, 3, "occam"), sample).error < 0.1
     True
     """
-    n, starts = len(network.nodes), whole_number("starts", starts, 1)
-    unit, added = 1.0, 0.0
-    if not isinstance(network, NoiseFree):
-        unit, density = network.adjacency.data.mean(), network.adjacency.nnz / (n * (n - 1))
-        added = 0.1 * (density / k) ** 0.2 * k**1.5 / n**0.3
-    if regularization is not None:
-        added = real_number("regularization", regularization, 0)
-
+    starts = whole_number("starts", starts, 1)
+    unit = 1 if isinstance(network, NoiseFree) else network.adjacency.data.mean()
     values, vectors = leading_eigenpairs(network, k, random)
     reached, rows = reached_nodes(network, vectors), vectors * np.sqrt(values / unit)
-    lengths = np.linalg.norm(rows, axis=1) + added
+    lengths = np.linalg.norm(rows, axis=1)
+    if regularization is None:
+        regularization = default_regularization(network, k, lengths[reached])
+    lengths += real_number("regularization", regularization, 0)
     embedding = rows / np.where(reached & (lengths > 0), lengths, np.inf)[:, None]
     medians = best_centres(embedding[reached], k, starts, random, k_medians)
     if len(medians) < k:
@@ -80,7 +76,7 @@ def estimate(
     factors = np.maximum(weights, 0).sum(axis=1) * ~unplaced
     factors /= factors.mean()
     rates = least_squares_rates(network, memberships, factors)
-    block, rho = block_and_rho(rates, factors @ memberships)
+    block, rho = block_and_rho(rates, factors @ memberships, network.degrees @ reached)
     pure_nodes = np.flatnonzero(reached)[nearest(medians, embedding[reached])]
     return Fit(
         memberships=memberships,
@@ -94,6 +90,18 @@ def estimate(
         unplaced=unplaced,
         degree_factors=factors,
     )
+
+
+def default_regularization(network: Network, k: int, lengths: Floats) -> float:
+    """The paper's 0.1 p^0.2 K^1.5 / n^0.3, where p is the density of edges over K.
+
+    At large K that would outweigh the rows' `lengths`, so it is at most a tenth of their median.
+    """
+    if isinstance(network, NoiseFree):
+        return 0
+    n = len(network.nodes)
+    density = network.adjacency.nnz / (n * (n - 1))
+    return min(0.1 * (density / k) ** 0.2 * k**1.5 / n**0.3, float(np.median(lengths)) / 10)
 
 
 def k_medians(rows: Floats, start: Floats) -> tuple[Floats, float]:

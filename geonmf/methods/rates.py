@@ -49,14 +49,14 @@ def least_squares_rates(
     return rates + inverse @ (rows.T * diagonal @ rows) @ inverse
 
 
-def block_and_rho(rates: Floats, sizes: Floats) -> tuple[Floats, float]:
-    """B̂ and ρ̂ from `least_squares_rates`, for communities of these sizes (Σ_i s_i θ_i).
+def block_and_rho(rates: Floats, sizes: Floats, total: float) -> tuple[Floats, float]:
+    """B̂ and ρ̂ from an estimate of ρB, for communities of these sizes (Σ_i s_i θ_i).
 
-    Least squares predicts as many edges as the graph has. Raising its negative rates to zero adds
-    some, so ρ̂ is lowered until the count is right again.
+    Negative rates are raised to zero, which would add edges, so ρ̂ is the scale at which the fit
+    predicts the `total` of the degrees. Least squares with no negative rate has that scale.
     """
     block, _ = split_rates(rates)
-    return block, float(sizes @ rates @ sizes / (sizes @ block @ sizes))
+    return block, float(total / (sizes @ block @ sizes))
 
 
 def _inverse_gram(rows: Floats) -> Floats:

@@ -79,7 +79,8 @@ def estimate(
     pure_nodes = candidates[successive_projection(vectors[candidates], k)]
     weights = in_basis(vectors, vectors[pure_nodes])
     memberships, coordinates, unplaced = onto_simplex(weights, reached)
-    block, rho = block_and_rho(least_squares_rates(network, memberships), memberships.sum(axis=0))
+    rates = least_squares_rates(network, memberships)
+    block, rho = block_and_rho(rates, memberships.sum(axis=0), network.degrees.sum())
     long = candidates[long_rows(vectors[candidates], long_quantile)]
     return Fit(
         memberships=memberships,

@@ -46,7 +46,8 @@ def estimate_with(
     memberships, coordinates, unplaced = onto_simplex(
         weights / weights.max(), np.ones(len(weights), bool)
     )
-    block, rho = block_and_rho(least_squares_rates(network, memberships), memberships.sum(axis=0))
+    rates = least_squares_rates(network, memberships)
+    block, rho = block_and_rho(rates, memberships.sum(axis=0), network.degrees.sum())
     pure_nodes = memberships.argmax(axis=0)
     return Fit(
         memberships=memberships,

@@ -31,7 +31,7 @@ from geonmf.methods.spectral import leading_eigenpairs
 from geonmf.model.dirichlet import dirichlet_by_moments
 from geonmf.model.sampler import pair_products
 
-START_CENTRES = 4  # for each community
+START_CENTRES = 3  # for each community
 START_FLOOR = 0.05  # the start's share that is spread evenly, since an update cannot leave zero
 HUB_SPREAD = 0.2  # the relative spread of degrees, beyond memberships and chance, that means hubs
 NON_EDGE_UPDATES = 5  # for each update of the edges' roles, which costs far more

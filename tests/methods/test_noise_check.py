@@ -43,6 +43,10 @@ def test_the_karate_club_passes(method, weight):
     assert run_method(nx.karate_club_graph(), 2, method, weight=weight).corners_found
 
 
+def test_a_complete_graph_has_no_communities():
+    assert not run_method(nx.complete_graph(30), 3, "spacl").corners_found
+
+
 @pytest.mark.parametrize("columns", [[0, 1, 1], [0, 1, 3]])
 def test_a_function_that_repeats_a_community_or_leaves_one_empty_is_noticed(columns):
     returned = np.pad(SOUND.memberships, ((0, 0), (0, 1)))[:, columns]

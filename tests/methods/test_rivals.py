@@ -63,6 +63,9 @@ def test_mixed_score_fits_the_largest_component_and_flags_the_rest():
     fit = geonmf.fit(block_diag([sample.adjacency, 1 - np.eye(100)]), 3, "mixed-score")
     assert fit.unplaced.tolist() == [False] * 300 + [True] * 100
     assert geonmf.recovery_error(fit.memberships[:300], sample.memberships) < 0.2
+    assert fit.edge_probability(*np.triu_indices(300, 1)).sum() == pytest.approx(
+        sample.adjacency.nnz / 2, rel=0.02
+    )
 
 
 def test_mixed_score_says_when_it_needs_a_connected_network():
@@ -166,6 +169,16 @@ def test_degree_factors_are_recovered(method):
 def test_occam_is_exact_without_noise_when_most_nodes_are_pure():
     sample = geonmf.simulate(300, pure=80, hubs=0.5)
     assert geonmf.score(geonmf.fit(sample.noise_free(), 3, "occam"), sample).error < 1e-3
+
+
+def test_occam_finds_each_of_many_communities():
+    sample = geonmf.simulate(1600, 40, 0.9, 0.01)
+    assert geonmf.score(geonmf.fit(sample, 40, "occam"), sample).error < 0.2
+
+
+def test_occams_rho_is_positive_on_a_graph_of_scraps():
+    for seed in range(10):
+        assert run_method(geonmf.simulate(400, 9, 0.0055, 0.011, seed=seed), 9, "occam").rho > 0
 
 
 def test_k_medians_ends_at_geometric_medians():
