@@ -49,7 +49,12 @@ def splits_chart(levels: Sequence[Level], choice: Choice | None, view: View) -> 
         for b, outline in _ribbons(scale * counts, row, starts[row], starts[row + 1]):
             ribbons[colours[row + 1][b]].append(outline)
     traces += [_filled(outlines, fill) for fill, outlines in ribbons.items()]
-    ks = [level.k for level in levels]
+    traces.append(_evidence(levels, view.fit.k))
+    ticks = [
+        (f"<b>▸ K = {x.k}</b>" if x.k == view.fit.k else f"K = {x.k}")
+        + ("<br><sup>suggested</sup>" if choice and x.k == choice.k else "")
+        for x in levels
+    ]
     bare = {"showgrid": False, "showticklabels": False, "fixedrange": True}
     layout: dict[str, Any] = {
         "barmode": "overlay",
@@ -57,18 +62,18 @@ def splits_chart(levels: Sequence[Level], choice: Choice | None, view: View) -> 
         "margin": {"t": 24, "b": 26},
         "xaxis": {**bare, "domain": [0, 0.8], "range": [-0.005, 1.005]},
         "yaxis": {
-            "tickvals": list(range(len(ks))),
-            "ticktext": [f"<b>▸ K = {k}</b>" if k == view.fit.k else f"K = {k}" for k in ks],
-            "range": [max(len(ks), 1) - 0.6, -0.4],
+            "tickvals": list(range(len(levels))),
+            "ticktext": ticks,
+            "range": [max(len(levels), 1) - 0.6, -0.4],
             "showgrid": False,
             "fixedrange": True,
         },
-        "annotations": [note("Hatched: changes when a fifth of the edges are left out.")],
+        "xaxis2": {**bare, "domain": [0.83, 1], "zeroline": True, "zerolinecolor": RULE},
+        "annotations": [
+            note("Hatched: changes when a fifth of the edges are left out."),
+            note("evidence →", x=1, xanchor="right", y=1, yanchor="bottom"),
+        ],
     }
-    if choice is not None:
-        traces.append(_evidence(ks, choice, view.fit.k))
-        layout["xaxis2"] = {**bare, "domain": [0.84, 1], "zeroline": True, "zerolinecolor": RULE}
-        layout["annotations"].append(note("evidence", x=1, xanchor="right", y=1, yanchor="bottom"))
     return Chart(traces, layout, _description(levels))
 
 
@@ -141,20 +146,18 @@ def _filled(outlines: list[Floats], fill: str) -> Trace:
     return {"type": "scatter", "x": x, "y": y, "hoverinfo": "skip", **style}
 
 
-def _evidence(ks: list[int], choice: Choice, k: int) -> Trace:
-    evidence = dict(zip(choice.candidates.tolist(), choice.strengths.tolist(), strict=True))
+def _evidence(levels: Sequence[Level], k: int) -> Trace:
+    ks = [level.k for level in levels]
     return {
-        "type": "bar",
-        "orientation": "h",
+        "type": "scatter",
+        "mode": "lines+markers",
         "xaxis": "x2",
+        "x": [level.evidence for level in levels],
         "y": list(range(len(ks))),
-        "x": [evidence.get(x) for x in ks],
-        "width": THICKNESS,
-        "marker": {"color": [HIGHLIGHT if x == k else UNKNOWN for x in ks]},
-        "text": ["suggested" * (x == choice.k) for x in ks],
-        "textfont": {"size": 11},
+        "line": {"color": RULE, "width": 1},
+        "marker": {"size": 10, "color": [HIGHLIGHT if x == k else UNKNOWN for x in ks]},
         "customdata": ks,
-        "hovertemplate": "K = %{customdata}: %{x:,.3r}<extra></extra>",
+        "hovertemplate": "K = %{customdata} saves %{x:,.0f} nats against K = 1<extra></extra>",
         "meta": {"ids": ks},
     }
 

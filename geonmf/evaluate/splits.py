@@ -15,6 +15,7 @@ from geonmf.graph.graph import Graph
 from geonmf.methods import MethodLike, run_method
 from geonmf.methods.fit_record import Fit
 from geonmf.methods.matching import best_matching
+from geonmf.methods.partitions import description_length_saved
 
 RESAMPLES = 3
 LEFT_OUT = 0.2  # of the edges, in each resample
@@ -30,6 +31,7 @@ class Level:
     k: int
     main: Indices  # each node's main community, or −1
     leaders: list[Indices]
+    evidence: float  # the description length that `main` saves against K = 1, in nats
     similarities: tuple[Floats, ...] = ()  # for each resample, each community's Jaccard index
 
     @property
@@ -104,7 +106,9 @@ def split_levels(
     for k in ks:
         with suppress(FitError):
             fit = fits.get(k) or run_method(graph, k, method, seed)
-            levels[k] = Level(k, main_communities(fit), leaders(fit, graph.degrees, NAMED, side=1))
+            evidence = description_length_saved(graph, fit.memberships.argmax(axis=1))
+            named = leaders(fit, graph.degrees, NAMED, side=1)
+            levels[k] = Level(k, main_communities(fit), named, evidence)
         yield tuple(levels.values())
 
     for resample, k in product(range(resamples), ks):

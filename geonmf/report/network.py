@@ -59,7 +59,7 @@ def project_report(
     levels : sequence of Level, optional
         From `split_levels`, to add the picture of how communities split.
     choice : Choice, optional
-        From `choose_k`, for the evidence in that picture.
+        From `choose_k`, to mark the suggested K in that picture.
 
     Returns
     -------

@@ -20,7 +20,8 @@ def test_levels_stream_and_only_real_communities_are_stable(planted):
     _, steps = planted
     assert len(steps) == split_steps([2, 3, 6], 2)
     assert [len(levels) for levels in steps[:4]] == [1, 2, 3, 3] and steps[2][0].stability is None
-    _, right, too_many = steps[-1]
+    too_few, right, too_many = steps[-1]
+    assert right.evidence > max(too_few.evidence, too_many.evidence)
     assert right.stability.min() > 0.9 and too_many.stability.min() < STABLE
 
 
