@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from statistics import mean
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.optimize import brentq
@@ -167,12 +167,13 @@ def _team_size(adjacency: csr_array, weights: Floats, block: Floats) -> int:
 def _with_degree(settings: Settings, name: str, degree: float) -> Settings:
     """The settings with this control set to give this mean degree, or as near as it can."""
 
-    def excess(value: float) -> float:
-        return replace(settings, **{name: value}).mean_degree - degree
+    def at(value: Any) -> Settings:
+        return replace(settings, **{name: value})
 
     high = CONTROLS[name].high
-    value = high if excess(high) <= 0 else brentq(excess, 1e-12, high, rtol=1e-4)
-    return replace(settings, **{name: _rounded(value)})
+    if at(high).mean_degree <= degree:
+        return at(high)
+    return at(_rounded(brentq(lambda x: at(x).mean_degree - degree, 1e-12, high, rtol=1e-4)))
 
 
 def _rounded(value: float) -> float:

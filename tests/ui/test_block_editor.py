@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import streamlit as st
 from driving import ROOT
 from hypothesis import given
 from strategies import any_settings
@@ -9,7 +10,7 @@ from streamlit.testing.v1 import AppTest
 
 from geonmf import InputError
 from geonmf.settings import Settings
-from geonmf.ui.block_editor import SIZE, changes_for, table_of
+from geonmf.ui.block_editor import SIZE, block_editor, changes_for, table_of
 
 
 @given(any_settings())
@@ -30,6 +31,30 @@ def test_a_size_leaves_the_shape_free_to_follow_k():
     table.loc["1", SIZE] = 0
     with pytest.raises(InputError, match="above 0"):
         changes_for(settings, table)
+
+
+def test_typed_cells_are_mirrored_and_never_outlive_a_later_change(monkeypatch):
+    tables, settings = [], [Settings(k=2)]
+    monkeypatch.setattr(st, "session_state", {})
+    monkeypatch.setattr(st, "data_editor", lambda _, **widget: tables.append(widget))
+
+    def show():
+        block_editor(settings[-1], lambda new: settings.append(replace(settings[-1], **new)))
+
+    def type_in(edits):  # the browser sends all the edits that a table has had
+        st.session_state[tables[-1]["key"]] = {"edited_rows": edits}
+        tables[-1]["on_change"]()
+        show()
+        return settings[-1].block, tables[-1]["key"] == tables[-2]["key"]
+
+    show()
+    assert type_in({0: {"2": 0.3}}) == ("1_0.3~0.3_1", True)
+    assert type_in({0: {"2": 0.3}, 1: {"1": 0.5}}) == ("1_0.5~0.5_1", False)
+    assert type_in({0: {SIZE: 0}}) == ("1_0.5~0.5_1", False)
+    assert type_in({1: {"2": 0.123456}})[0] == "1_0.5~0.5_0.123456"
+    settings.append(Settings(k=3))
+    show()
+    assert type_in({2: {"3": 0.5}}) == ("1_0_0~0_1_0~0_0_0.5", True)
 
 
 def test_it_is_drawn_only_when_open_and_a_shape_keeps_a_twins_sizes():
