@@ -13,7 +13,7 @@ from geonmf.graph.graph import Graph
 from geonmf.graph.noise_free import NoiseFree
 from geonmf.model.dirichlet import dirichlet_by_moments, draw_memberships
 from geonmf.model.expected import edges_to_draw, mean_degree
-from geonmf.model.sampler import draw_edges, frozen
+from geonmf.model.sampler import draw_edges, frozen, with_factors
 from geonmf.model.teams import draw_teams, team_rates
 
 MAX_NODES = 50_000_000
@@ -82,7 +82,7 @@ class Sample:
         With hubs, entry (i, j) is multiplied by s_i s_j. It is not capped at 1, which would raise
         the rank above K.
         """
-        weights = _weights(self.memberships, self.degree_factors)
+        weights = with_factors(self.memberships, self.degree_factors)
         return NoiseFree.from_factors(weights, self.rho * self.block)
 
     def __repr__(self) -> str:
@@ -186,7 +186,10 @@ def simulate(
         if hubs:
             factors = frozen(hub_stream).lognormal(-(hubs**2) / 2, hubs, n)
         if teams_per_node:
-            weights, teams = _weights(theta, factors), max(1, round(n * teams_per_node / team_size))
+            weights, teams = (
+                with_factors(theta, factors),
+                max(1, round(n * teams_per_node / team_size)),
+            )
             adjacency, counts = draw_teams(weights, teams, team_size, frozen(edge_stream))
             rates = team_rates(weights.sum(axis=0), teams, team_size)
             rho, block = min(1.0, float(rates.max())), rates / rates.max()
@@ -209,10 +212,6 @@ def check_edges(edges: float, n: int, rho: float, teams_per_node: float) -> None
         raise InputError(
             f"n={n:,} and {cause} give {edges:,.0f} edges; the limit is {MAX_EDGES:,}."
         )
-
-
-def _weights(memberships: Floats, degree_factors: Floats | None) -> Floats:
-    return memberships if degree_factors is None else memberships * degree_factors[:, None]
 
 
 def _checked_memberships(memberships: ArrayLike, n: int | None, k: int | None) -> Floats:

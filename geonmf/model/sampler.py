@@ -7,13 +7,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from geonmf._support.arrays import Floats, Indices
-from geonmf.graph.pairs import merge_pairs
+from geonmf.graph.pairs import as_floats, summed
 
 PAIRS_PER_PROPOSAL = 50  # tossing this many coins costs about as much as thinning one proposal
 CHUNK = 1 << 17  # numbers handled at once: a size that stays in the processor's cache
 
 
-def expected_edges(memberships: Floats, rates: Floats) -> float:
+def _expected_edges(memberships: Floats, rates: Floats) -> float:
     """The sum of P_ij over pairs i < j."""
     totals = memberships.sum(axis=0)
     return float(totals @ rates @ totals - np.vdot(memberships @ rates, memberships)) / 2
@@ -47,28 +47,33 @@ def draw_edges(
     degree_factors : (n,) array, optional
         s, for P_ij = min(1, s_i s_j θ_i R θ_jᵀ).
     """
-    n = len(memberships)
+    n, weights = len(memberships), with_factors(memberships, degree_factors)
     if degree_factors is None:
-        weights, proposals = (
-            memberships,
-            _rate_bound(rates.max()) * expected_edges(memberships, rates),
-        )
+        proposals = _rate_bound(rates.max()) * _expected_edges(memberships, rates)
     else:
-        weights = memberships * degree_factors[:, None]
-        # Factors are cut to where min(1, ·) starts to bite, or a few hubs would decide this.
+        # Factors are cut to where the cap at 1 starts, or a few hubs would decide this.
         cut = np.minimum(degree_factors, 1 / np.sqrt(max(rates.max(), 1e-300)))
-        proposals = 2 * expected_edges(memberships * cut[:, None], rates)
-    if n * n / 2 > PAIRS_PER_PROPOSAL * proposals:
-        if degree_factors is None:
-            pairs = propose_and_thin(memberships, rates, random)
-        else:
-            pairs = thin_or_toss(weights, degree_factors, rates, frozen(random))
-        return merge_pairs(*pairs, None, n).adjacency
-    rows, columns = toss_every_pair(weights, rates, random)
-    starts = np.searchsorted(rows, np.arange(n + 1, dtype=np.int32)).astype(np.int32)
-    upper = csr_array((np.ones(len(rows), dtype=np.int8), columns, starts), shape=(n, n))
-    both = upper + upper.T
-    return csr_array((np.ones(both.nnz), both.indices, both.indptr), shape=(n, n))
+        proposals = 2 * _expected_edges(with_factors(memberships, cut), rates)
+    if n * n / 2 <= PAIRS_PER_PROPOSAL * proposals:
+        rows, columns = toss_every_pair(weights, rates, random)
+        starts = np.searchsorted(rows, np.arange(n + 1, dtype=np.int32)).astype(np.int32)
+        return symmetric(csr_array((np.ones(len(rows), bool), columns, starts), shape=(n, n)))
+    if degree_factors is None:
+        rows, columns = propose_and_thin(memberships, rates, random)
+    else:
+        rows, columns = thin_or_toss(weights, degree_factors, rates, frozen(random))
+    distinct = rows != columns
+    return symmetric(summed(rows[distinct], columns[distinct], None, (n, n)))
+
+
+def with_factors(memberships: Floats, degree_factors: Floats | None) -> Floats:
+    """The weights s_i θ_ia, which are Θ itself if there are no hubs."""
+    return memberships if degree_factors is None else memberships * degree_factors[:, None]
+
+
+def symmetric(edges: csr_array) -> csr_array:
+    """The adjacency matrix of a boolean matrix that has each edge in one direction or both."""
+    return as_floats(edges + edges.T)
 
 
 def toss_every_pair(

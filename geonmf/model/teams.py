@@ -1,10 +1,10 @@
 """Graphs made of cliques, as a paper joins all of its authors."""
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, triu
 
 from geonmf._support.arrays import Floats, Indices
-from geonmf.model.sampler import in_proportion
+from geonmf.model.sampler import in_proportion, symmetric
 
 
 def team_rates(totals: Floats, teams: float, size: int) -> Floats:
@@ -44,11 +44,7 @@ def draw_teams(
     ]
     places = np.concatenate(members), np.repeat(np.arange(teams, dtype=np.int32), size)
     incidence = csr_array((np.ones(teams * size, bool), places), shape=(n, teams))
-    adjacency = (incidence @ incidence.T).astype(float)
-    nodes = np.repeat(np.arange(n, dtype=np.int32), np.diff(adjacency.indptr))
-    adjacency.data[nodes == adjacency.indices] = 0
-    adjacency.eliminate_zeros()
-    adjacency.sort_indices()
+    adjacency = symmetric(triu(incidence @ incidence.T, 1, "csr"))
     nodes, their_teams = incidence.nonzero()
     cells = nodes.astype(np.int64) * k + np.repeat(np.arange(k), per_community)[their_teams]
     return adjacency, np.bincount(cells, minlength=n * k).reshape(n, k)
