@@ -8,48 +8,42 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from scipy.sparse import coo_array
 
-from geonmf._support.arrays import Floats, Indices
+from geonmf._support.arrays import Floats
 from geonmf.errors import InputError
-from geonmf.files.columns import Column, Columns, named_weight, position
+from geonmf.files.choices import ReadingChoices
+from geonmf.files.columns import Columns, named_weight, position
 from geonmf.files.limits import Limits
 from geonmf.files.names import tidy_name
-from geonmf.graph.edges import Edges
+from geonmf.graph.ambiguity import ChoiceNeeded
+from geonmf.graph.conversion import as_graph
+from geonmf.graph.edges import Edges, tally
 from geonmf.graph.graph import Graph
 from geonmf.graph.modes import from_declared
 
-_NOT_EDGE_VALUES = ("id", "key", "source", "target", "from", "to", "networkx_key")
+_NOT_EDGE_VALUES = ("id", "key", "networkx_key")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Document:
-    """Edge records between positions in `nodes`, and the values that each edge carries."""
+    """A file's edges, and the values that each carries, from which weights are yet to be chosen."""
 
     format: str
-    nodes: Sequence[str]
-    attributes: Mapping[str, Sequence[Any]]
-    sources: Indices
-    targets: Indices
+    edges: Edges
     values: Mapping[str, Sequence[Any] | Floats]
-    ordered: bool = True  # False: which end of an edge comes first means nothing
+    directed: bool | None  # None: the file does not say
     notes: tuple[str, ...] = ()
+    parts: tuple[str, ...] = ()  # the file's matrices
+    part: str | None = None
+    rows: int | None = None  # of a matrix whose columns are other nodes, which come after them
+    array: Floats | None = None  # a matrix that could be a list of edges
 
 
-def matrix_document(kind: str, found: Mapping[str, Any], arrays: bytes) -> Document:
-    records = np.load(io.BytesIO(arrays), allow_pickle=False)
-    start = 0 if kind == "npz" else 1  # as each format counts its rows
-    ids = list(map(str, range(start, start + found["count"])))
-    nodes, attributes, notes = _named(ids, found["nodes"])
-    sources, targets, entries = (records[key] for key in ("sources", "targets", "weights"))
-    linked = entries != 0  # a sparse matrix may store zeros
-    values = {"value": entries[linked]} if found["weighted"] else {}
-    notes = [*found["notes"], *notes]
-    return Document(
-        kind, nodes, attributes, sources[linked], targets[linked], values, True, tuple(notes)
-    )
-
-
-def graph_document(found: Mapping[str, Any], limits: Limits) -> Document:
+def read_document(found: Mapping[str, Any], arrays: bytes, limits: Limits) -> Document:
+    """The document that a parser describes. A matrix comes with `arrays` of its entries."""
+    if arrays:
+        return _matrix_document(found, np.load(io.BytesIO(arrays), allow_pickle=False))
     if "links" in found:
         ids, ends = _linked(found["nodes"], found["links"])
     else:
@@ -63,11 +57,36 @@ def graph_document(found: Mapping[str, Any], limits: Limits) -> Document:
         for key, column in found["edges"].items()
         if key not in _NOT_EDGE_VALUES and not _is_nested(column)
     }
-    notes += found.get("notes", [])
-    if found["directed"]:
-        notes.append("The file's edges have a direction, which is dropped.")
-    kind, ordered = found["format"], found["directed"] or "links" in found
-    return Document(kind, nodes, attributes, sources, targets, values, ordered, tuple(notes))
+    edges, notes = Edges(sources, targets, None, nodes, attributes), notes + found.get("notes", [])
+    directed = found["directed"] or (None if "links" in found else False)
+    return Document(found["format"], edges, values, directed, tuple(notes))
+
+
+def _matrix_document(found: Mapping[str, Any], records: Mapping[str, Any]) -> Document:
+    (height, width), entries = found["shape"], records["weights"]
+    start = 0 if found["format"] == "npz" else 1  # as each format counts its rows
+    counted = [list(map(str, range(start, start + size))) for size in (height, width)]
+    rows, columns = found.get("labels", counted)
+    nodes, attributes, notes = _named(rows, found.get("nodes", {}))
+    sources, targets = records["ends"][:, entries != 0]  # a sparse matrix may store zeros
+    values = {} if entries.dtype == bool else {"value": entries[entries != 0].astype(float)}
+    array, two_mode = None, height != width or found.get("two_mode")
+    if two_mode:
+        if found.get("dense") and min(height, width) <= 3:
+            array = coo_array((entries, records["ends"]), shape=(height, width)).toarray()
+        nodes, targets = nodes + columns, targets + height
+        attributes = {key: column + [None] * width for key, column in attributes.items()}
+    return Document(
+        found["format"],
+        Edges(sources, targets, None, nodes, attributes),
+        values,
+        None,
+        (*found.get("notes", ()), *notes),
+        tuple(found.get("parts", ())),
+        found.get("part"),
+        height if two_mode else None,
+        array,
+    )
 
 
 def _is_nested(values: Sequence[Any]) -> bool:
@@ -134,50 +153,56 @@ def _named(
     return names, attributes, notes
 
 
-def choose_weight(document: Document, weight: Column | None, weighted: bool) -> Columns:
-    names = tuple(document.values)
+def choose_weight(document: Document, choices: ReadingChoices) -> Columns:
+    """The names of the edges' values, and which of them is the weight."""
+    names, weight = tuple(document.values), choices.weight
     chosen = named_weight(names) if weight is None else names[position(names, weight)]
-    return Columns(names, weight=chosen if weighted else None)
+    return Columns(names, weight=chosen if choices.weighted else None)
 
 
-def from_document(
-    document: Document, columns: Columns, directed: bool, two_mode: bool | None, mutual: str
-) -> Graph:
-    sources, targets, weights = document.sources, document.targets, None
-    notes = list(document.notes)
+def from_document(document: Document, columns: Columns, choices: ReadingChoices) -> Graph:
+    """The document's graph, with the weights that `columns` names."""
+    edges, notes = document.edges, list(document.notes)
     if columns.weight is not None:
-        given = document.values[columns.weight]
-        if isinstance(given, np.ndarray):
-            weights = given
-        else:
-            weights = np.array([1 if value is None else _number(value) for value in given], float)
-            if np.isnan(weights).any():
-                row = int(np.isnan(weights).argmax())
-                u, v = document.nodes[sources[row]], document.nodes[targets[row]]
-                raise InputError(
-                    f"Edge {row + 1:,}, from {u!r} to {v!r}, has a {columns.weight!r} that is "
-                    f"missing or not a number: {repr(given[row])[:40]}."
-                )
-            notes.append(f"Weights are from the edges' {columns.weight!r}.")
-            if 0 < (zeros := np.count_nonzero(weights == 0)) < len(weights):
-                # These formats declare an edge apart from its weight, and A can't hold a zero.
-                weights[weights == 0] = 1e-6 * np.abs(weights[weights != 0]).min()
-                notes.append(
-                    f"Edges of weight 0 kept, at a millionth of the smallest weight: {zeros:,}."
-                )
-            if absent := given.count(None):
-                notes.append(f"Edges that give no weight, and so have weight 1: {absent:,}.")
+        edges = replace(edges, weights=_weights(document, columns.weight, notes))
     if unused := [repr(name) for name in columns.names if name != columns.weight]:
         notes.append(f"Values on the edges not used: {', '.join(unused)[:200]}.")
-    if not document.ordered:
-        sources, targets = _as_listed(sources, targets, weights)
-    graph = from_declared(
-        Edges(sources, targets, weights, document.nodes, document.attributes),
-        directed,
-        two_mode,
-        mutual,
-    )
+    if document.directed and not choices.directed:
+        notes.append("The file's edges have a direction, which is dropped.")
+    if document.directed is False:
+        if choices.directed:
+            problem = "The file says that its edges have no direction."
+            raise ChoiceNeeded(problem, {"that is so": {"directed": False}})
+        edges = _as_listed(edges)
+    if document.rows is None:
+        graph = from_declared(edges, choices.directed, choices.two_mode, choices.mutual)
+    elif document.array is not None and not choices.two_mode:
+        graph = as_graph(document.array, columns.weight, choices.directed, choices.two_mode)
+        graph = replace(graph, nodes=list(map(str, graph.nodes)))
+    else:
+        first, second = np.split(np.arange(len(edges.nodes)), [document.rows])
+        graph = edges.two_mode(first, second, ("row", "column"))
     return replace(graph, notes=(*notes, *graph.notes))
+
+
+def _weights(document: Document, name: str, notes: list[str]) -> Floats:
+    if isinstance(given := document.values[name], np.ndarray):
+        return given
+    weights = np.array([1 if value is None else _number(value) for value in given], float)
+    if np.isnan(weights).any():
+        row, edges = int(np.isnan(weights).argmax()), document.edges
+        raise InputError(
+            f"Edge {row + 1:,}, from {edges.nodes[edges.sources[row]]!r} to "
+            f"{edges.nodes[edges.targets[row]]!r}, has a {name!r} that is missing or not a "
+            f"number: {repr(given[row])[:40]}."
+        )
+    notes.append(f"Weights are from the edges' {name!r}.")
+    if 0 < (zeros := np.count_nonzero(weights == 0)) < len(weights):
+        # These formats declare an edge apart from its weight, and A can't hold a zero.
+        weights[weights == 0] = 1e-6 * np.abs(weights[weights != 0]).min()
+        notes += tally("Edges of weight 0 kept, at a millionth of the smallest weight", zeros)
+    notes += tally("Edges that give no weight, and so have weight 1", given.count(None))
+    return weights
 
 
 def _number(value: Any) -> float:
@@ -187,16 +212,15 @@ def _number(value: Any) -> float:
         return math.nan
 
 
-def _as_listed(
-    sources: Indices, targets: Indices, weights: Floats | None
-) -> tuple[Indices, Indices]:
+def _as_listed(edges: Edges) -> Edges:
     """If every edge comes just twice, with one weight, the file listed it in both directions."""
-    low, high = np.minimum(sources, targets), np.maximum(sources, targets)
-    records = np.array([low, high] if weights is None else [weights, low, high])
+    edges = edges.without_order()
+    low, high = edges.sources, edges.targets
+    records = np.array([low, high] if edges.weights is None else [edges.weights, low, high])
     order = np.lexsort(records)
     order = order[low[order] != high[order]]
     first, second = order[::2], order[1::2]
     twice = np.array_equal(records[:, first], records[:, second])
     if twice and np.diff(records[-2:, first]).any(axis=0).all():
         low[second], high[second] = high[second], low[second]
-    return low, high
+    return edges

@@ -11,13 +11,16 @@ from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
 from geonmf.errors import InputError
+from geonmf.files.dialects import standard_form
 from geonmf.files.limits import Limits
+from geonmf.graph.ambiguity import ChoiceNeeded
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | BinaryIO
 
 HEAD_BYTES = 1 << 16
 BINARY_FORMATS = ("xlsx", "npz", "MATLAB", "XML")  # XML declares its own encoding
 
+_BYTE_ORDER_MARKS = {codecs.BOM_UTF8: "utf-8", b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16"}
 _UNREADABLE = {
     rb"%PDF": "a PDF document",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "an image",
@@ -35,7 +38,8 @@ _SIGNATURES = {
     "MATLAB": rb"MATLAB 5\.0 MAT",
     "XML": rb"\s*<(?:\?xml|!--|!doctype|(?:graphml|gexf|html)[\s>])",
     "Matrix Market": rb"\s*%%?MatrixMarket",
-    "Pajek": rb"(?:\s|%[^\r\n]*+)*+\*(?:vertices|network)\s",
+    "Pajek": rb"(?:\s|[%#][^\r\n]*+)*+\*(?:vertices|network)\s",
+    "UCINET DL": rb"\s*dl[\s,]+(?:n[rcm]?[ =]+\d+\b|format[ =])[\s\S]*\bdata\s*:",
     "JSON": rb"\s*(?:\{\s*[\"}]|\[\s*[\[{\]])",
     "GML": rb"(?:\s|#[^\r\n]*+|(?!graph\b)\w++\s++(?:\"[^\"]*\"|[\d.]++))*+graph\s*\[",
 }
@@ -72,7 +76,9 @@ def load(source: Source, name: str | None, encoding: str, limits: Limits) -> tup
     except (EOFError, OSError, ValueError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
         if isinstance(error, InputError):
             raise
-        raise InputError(f"The compressed file is cut short or damaged: {error}.") from None
+        raise InputError(
+            f"The compressed file is cut short, or can't be unpacked: {error}."
+        ) from None
     for signature, kind in _UNREADABLE.items():
         if re.match(signature, data[:512], re.DOTALL):
             raise InputError(f"This is not a graph file that can be read: it is {kind}.")
@@ -81,7 +87,7 @@ def load(source: Source, name: str | None, encoding: str, limits: Limits) -> tup
         data = _as_utf8(data, encoding)
     if not data or data.isspace():
         raise InputError("The file is empty.")
-    return _format(data, name), data
+    return (kind := _format(data, name)), standard_form(kind, data)
 
 
 def _read(stream: io.BufferedIOBase | BinaryIO, limit: str, limits: Limits) -> bytes:
@@ -101,6 +107,8 @@ def _zip_format(data: bytes, limits: Limits) -> str:
     members = zipfile.ZipFile(io.BytesIO(data)).infolist()
     limits.check("unpacked_bytes", sum(member.file_size for member in members))
     names = [member.filename for member in members]
+    if "content.xml" in names:
+        raise InputError("This is an OpenDocument file, which is not read: save it as .xlsx.")
     if "xl/workbook.xml" in names:
         return "xlsx"
     if "project.json" in names:
@@ -120,17 +128,19 @@ def _format(data: bytes, name: str) -> str:
 
 
 def _as_utf8(data: bytes, encoding: str) -> bytes:
+    encoding = next((x for mark, x in _BYTE_ORDER_MARKS.items() if data.startswith(mark)), encoding)
     try:
         if encoding != "utf-8" or not data.isascii():
             data = data.decode(encoding).removeprefix("\ufeff").encode()
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(
-            f"Line {line:,} is not {encoding} text. Save the file as UTF-8, or give its encoding."
-        ) from None
+        problem = f"Line {line:,} is not {encoding} text, and an encoding is never guessed."
+        readings = {"Excel saved it in Western Europe or the Americas": {"encoding": "cp1252"}}
+        raise ChoiceNeeded(problem, readings if encoding == "utf-8" else {}, ["encoding"]) from None
     except LookupError:
         raise InputError(f"There is no text encoding called {encoding!r}.") from None
     if (place := data.find(b"\0")) >= 0:
         line = data.count(b"\n", 0, place) + 1
-        raise InputError(f"Line {line:,} holds a NUL byte, so this is not {encoding} text.")
+        problem = f"Line {line:,} holds a NUL byte, so this is not {encoding} text."
+        raise ChoiceNeeded(problem, options=["encoding"])
     return data

@@ -3,29 +3,46 @@
 import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from geonmf._support.arrays import Floats, Indices, Mask
 from geonmf.errors import InputError
-from geonmf.files.columns import Column, column_names, named_weight, position, word
+from geonmf.files.choices import Column
+from geonmf.files.columns import named_weight, position
 from geonmf.files.exports import MAIN_COLUMN
 from geonmf.files.formats import Source
 from geonmf.files.limits import LIBRARY_LIMITS, Limits
-from geonmf.files.names import numbered, tidy_name, unguarded
-from geonmf.files.reading import parse_file
-from geonmf.files.rows import HEAD_ROWS, is_number
-from geonmf.files.tables import Table, checked_amounts
+from geonmf.files.names import MISSING, cell_name, loose_name, node_rows, numbered, tidy_name
+from geonmf.files.reading import parse_table, showing_rows
+from geonmf.files.rows import is_number
+from geonmf.files.tables import Table, checked_amounts, marks
+from geonmf.graph.ambiguity import ChoiceNeeded
+from geonmf.graph.edges import tally
 from geonmf.graph.graph import Graph
+from geonmf.graph.modes import words
 from geonmf.model.mmsb import MAX_COMMUNITIES
 
-_NODE = re.compile(r"(node|vertex)(id|name)?|id|name|label")
-_GROUP = re.compile(r"group|community|(modularity)?class|cluster|category|label|type|faction")
+_NODE_WORDS = {"node", "vertex", "id", "name", "label"}
+_GROUP_WORDS = {"group", "community", "class", "cluster", "category", "type", "faction"}
 
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """`memberships` is n × G in the graph's order. `known` rows sum to 1, and the rest are 0."""
+    """The groups that nodes are known to belong to.
+
+    Attributes
+    ----------
+    names : tuple of G str
+    memberships : ndarray of shape (n, G)
+        Each node's shares, in the graph's order. They sum to 1, or to 0 if it has no known group.
+    known : ndarray of n bool
+    notes : tuple of str
+        All that was done to the input.
+    """
 
     names: tuple[str, ...]
     memberships: Floats
@@ -43,131 +60,266 @@ def group_attributes(graph: Graph, most: int = 50) -> list[str]:
 
 
 def groups_from_attribute(graph: Graph, name: str, limits: Limits = LIBRARY_LIMITS) -> Groups:
+    """Each value of a node attribute as a group.
+
+    Parameters
+    ----------
+    graph : Graph
+    name : str
+        One of `graph.attributes`.
+    limits : Limits
+
+    Returns
+    -------
+    Groups
+        In alphabetical order, or in rising order if they are numbers.
+
+    Examples
+    --------
+    >>> import geonmf, networkx
+    >>> groups_from_attribute(geonmf.as_graph(networkx.karate_club_graph()), "club").names
+    ('Mr. Hi', 'Officer')
+    """
     if name not in graph.attributes:
         raise InputError(f"There is no node attribute {name!r}, only {list(graph.attributes)}.")
-    labels = ["" if x is None or x != x else tidy_name(x) for x in graph.attributes[name]]
-    names = sorted(set(labels) - {""}, key=lambda x: (int(x) if x.isdecimal() else np.inf, x))
-    index = {label: column for column, label in enumerate(names)}
-    groups = np.array([index.get(label, -1) for label in labels], dtype=int)
-    memberships = _zeros(len(labels), len(names), limits)
-    memberships[groups >= 0, groups[groups >= 0]] = 1
-    return _groups(names, memberships, [])
+    labels = ["" if x is None else tidy_name(x) for x in graph.attributes[name]]
+    names = sorted(set(labels), key=lambda x: (int(x) if x.isdecimal() else np.inf, x))
+    nodes = np.arange(len(labels))
+    return _groups(nodes, nodes, node_rows(names, labels), 1, names, [], limits)
 
 
 def read_groups(
     source: Source,
-    nodes: Sequence[Hashable],
+    nodes: Graph | Sequence[Hashable],
     *,
-    name: str | None = None,
-    column: Column | None = None,
-    encoding: str = "utf-8",
+    column: Column | Sequence[Column] | None = None,
     limits: Limits = LIBRARY_LIMITS,
+    **options: Any,
 ) -> Groups:
-    """Read a table of node,group or node,group,weight, or of nodes with a column for each group.
+    """Read a file of the groups that nodes are known to belong to.
 
-    `column` names the group's column, in a table that has several which could be it.
+    A row may hold a node and its groups; a node, a group and a weight; a node and its share of
+    each group; or all the nodes of one group. `NA` is no group, and `Red` and `red` are one.
+
+    Parameters
+    ----------
+    source : path, bytes or binary file
+    nodes : Graph, or sequence of n names
+        Give the Graph if it has two modes or direction.
+    column : str or int, or a list of them, optional
+        The column of groups, or the columns of shares, where the values leave doubt.
+    limits : Limits
+    **options
+        `name`, `part` and `encoding`, as for `read_graph`.
+
+    Returns
+    -------
+    Groups
+
+    Examples
+    --------
+    >>> groups = read_groups(b"Ana,red\\nBo,red\\nBo,blue\\nCy,NA", ["Ana", "Bo", "Cy"])
+    >>> groups.names, groups.memberships.tolist()
+    (('red', 'blue'), [[1.0, 0.0], [0.5, 0.5], [0.0, 0.0]])
     """
-    table = parse_file(source, name=name, encoding=encoding, limits=limits, is_header=_is_header)
-    if not isinstance(table, Table) or len(table.columns) < 2:
+    table = parse_table(source, limits=limits, is_header=_is_header, **options)
+    if len(table.columns) < 2:
         raise InputError("Groups must be a table with a column of nodes and one of groups.")
-    rows_of = {tidy_name(node): row for row, node in enumerate(nodes)}
-    first, csv = table.row(0), table.format == "text"
-    header = _is_header(first) or not (
-        tidy_name(unguarded(first[0])) in rows_of or is_number(first[0])
-    )
-    if header and not _is_header(first):  # it may only be a node that the graph lacks
-        header = first[1] not in (cell.strip() for cell in table.columns[1][1:].to_pylist())
-    names = column_names(table, header)
-    table = table.without_first_row() if header else table
-    if not len(table):
-        raise InputError("The groups file has a header but no rows.")
-
-    def matched(index: int) -> Indices:
-        (codes,), listed = numbered([table.columns[index]], csv)
-        return np.array([*(rows_of.get(node, -1) for node in listed.to_pylist()), -1])[codes]
-
-    # Gephi's tables have both an Id and a Label; the one that names more of the graph is taken.
-    keys = [i for i, x in enumerate(names[:3]) if _NODE.fullmatch(word(x))] or [0]
-    if len(names) == 2 and word(names[1]) == "label":
-        keys = [0]
-    key, rows = max(((i, matched(i)) for i in keys), key=lambda pair: (pair[1] >= 0).sum())
-    if not (rows >= 0).any():
-        raise InputError(
-            f"No node of the groups file, such as {table.row(0)[key][:60]!r}, is in the graph, "
-            f"whose nodes are like {str(next(iter(nodes), ''))[:60]!r}."
-        )
     notes = list(table.notes)
-    if strangers := np.count_nonzero(rows < 0):
-        notes.append(f"Rows of the groups file whose node is not in the graph: {strangers:,}.")
-    others = [index for index in range(len(names)) if index != key]
-    others = [index for index in others if index not in keys] or others
-    if column is None and (shares := _share_columns(table, names, others, header)):
-        memberships = _zeros(len(nodes), len(shares), limits)
-        for group, index in enumerate(shares):
-            amounts = checked_amounts(table, index, "share")[rows >= 0]
-            memberships[:, group] = np.bincount(rows[rows >= 0], amounts, len(nodes))
-        labels = [unguarded(names[index]) if csv else names[index] for index in shares]
-        return _groups(labels, memberships, notes)
 
-    index = _group_column(names, others, header) if column is None else position(names, column)
-    (groups,), labels = numbered([table.columns[index]], csv)
-    kept = (rows >= 0) & (groups >= 0)
-    weight = named_weight([names[i] for i in others if i != index])
-    if not header and len(names) == 3 and index == 1 and is_number(first[2]):
-        weight = names[2]
-    amounts = np.ones(len(table))
-    if weight is not None:
-        amounts = checked_amounts(table, names.index(weight), "weight", groups >= 0)
-    used, groups = np.unique(groups[kept], return_inverse=True)
-    memberships = _zeros(len(nodes), len(used), limits)
-    np.add.at(memberships, (rows[kept], groups), amounts[kept])
-    notes.append(f"Groups are from {names[index]!r}.")
-    return _groups(labels.take(used).to_pylist(), memberships, notes)
+    def matched(cells: pa.ChunkedArray, title: str = "") -> tuple[Indices, Indices]:
+        """Each cell's place among the distinct names, and each node's."""
+        (codes,), listed = numbered([cells], table.format)
+        return codes, _places(listed.to_pylist(), nodes, title)
+
+    first = table.row(0)
+    keys = [matched(cells, title) for cells, title in zip(table.columns[:3], first, strict=False)]
+    found = [len(np.setdiff1d(places, [-1])) for _, places in keys]
+    # Rows may be numbered as the nodes are, so a column that is named for nodes counts double.
+    key = int(
+        np.argmax(
+            [
+                n * (1 + _is_header([x, x]) * (i == 0 or x.lower() != "label"))
+                for i, (n, x) in enumerate(zip(found, first, strict=False))
+            ]
+        )
+    )
+    codes, places = keys[key]
+    other = table.columns[not key]
+    header = _is_header(first) or not (
+        codes[0] in places[places >= 0]
+        or is_number(first[key])
+        or first[not key] in other[1:].to_pylist()
+    )
+
+    if column is None and not _is_header(first) and len(table.columns) > 2:
+        owners, cells = table.cells_from(0 if found[0] else 1)
+        members, places_of_all = matched(cells)
+        listed = np.setdiff1d(places_of_all, [-1])
+        repeats = table.widths is not None and found[0] and len(set(keys[0][0])) < len(table)
+        if np.isin(members, listed).mean() > 0.8 and (len(listed) >= 2 * len(table) or repeats):
+            labels = (
+                [str(row + 1) for row in range(len(table))]
+                if found[0]
+                else table.columns[0].to_pylist()
+            )
+            notes.append("Each row lists the nodes of one group.")
+            return _groups(places_of_all, members, owners, 1, labels, notes, limits)
+    if not found[key]:
+        example = next(iter(nodes.nodes if isinstance(nodes, Graph) else nodes), "")
+        raise InputError(
+            f"No node of the groups file, such as {table.row(len(table) - 1)[key][:60]!r}, is in "
+            f"the graph, whose nodes are like {str(example)[:60]!r}."
+        )
+    with showing_rows(table):
+        owners, groups, amounts, labels = _memberships(table, header, key, column, notes)
+    codes = codes[header:]
+    strangers = np.count_nonzero(~np.isin(codes, places))
+    notes += tally("Rows of the groups file whose node is not in the graph", strangers)
+    return _groups(places, codes[owners], groups, amounts, labels, notes, limits)
 
 
 def _is_header(cells: list[str]) -> bool:
-    return len(cells) > 1 and all(cells[:2]) and _NODE.fullmatch(word(cells[0][:100])) is not None
+    named = [cell for cell in cells[:3] if _NODE_WORDS.issuperset(words(cell) or [""])]
+    return len(cells) > 1 and bool(named) and not any(map(is_number, cells[:1]))
 
 
-def _share_columns(table: Table, names: list[str], others: list[int], header: bool) -> list[int]:
-    """The columns of a table that has one for each group, without our own intervals."""
-    shares = [
-        index
-        for index in others
-        if names[index] != MAIN_COLUMN and not re.search(r" (low|high) [\d.]+%$", names[index])
-    ]
-    cells = [table.columns[index][:HEAD_ROWS].to_pylist() for index in shares]
-    if names[0] == "node" and MAIN_COLUMN in names and shares:  # our own table
-        return [index for index in shares if index < names.index(MAIN_COLUMN)]
-    if len(shares) < 2 or not all(is_number(cell) for column in cells for cell in column):
-        return []
-    whole = all(cell.strip().isdigit() for cell in cells[0])
-    if len(shares) == 2 and whole and not (header and named_weight([names[shares[1]]]) is None):
-        return []  # node, group, weight
-    return [] if any(_GROUP.fullmatch(word(names[i])) and whole for i in shares) else shares
+def _places(listed: list[str], nodes: Graph | Sequence[Hashable], title: str) -> Indices:
+    """Each node's position in `listed`, or -1. Ids that two sides share go to one side."""
+    if not isinstance(nodes, Graph):
+        return node_rows(listed, nodes)
+    places = node_rows(listed, nodes.nodes)
+    if nodes.sides is None or (places >= 0).any():
+        return places
+    places = node_rows(listed, nodes.given_names)
+    if nodes.directed:
+        return places
+    # The side that the header names, or else the one whose ids are most nearly those listed.
+    found, sizes = np.bincount(nodes.sides, places >= 0), np.bincount(nodes.sides)
+    named = [words(name)[:1] == words(title)[:1] for name in nodes.side_names]
+    return np.where(
+        nodes.sides == np.argmax(named + found / (sizes + len(listed) - found)), places, -1
+    )
 
 
-def _group_column(names: list[str], others: list[int], header: bool) -> int:
-    known = [index for index in others if _GROUP.fullmatch(word(names[index]))]
-    known = [index for index in known if word(names[index]) != "label"] or known
-    rest = [index for index in others if not named_weight([names[index]])] or others
-    if header and len(known or rest) > 1:
-        raise InputError(f"Several columns could be the group; choose one of {str(names)[:200]}.")
-    return (known or rest)[0]
+def _memberships(
+    table: Table, header: bool, key: int, column: Column | Sequence[Column] | None, notes: list[str]
+) -> tuple[Indices, Indices, Floats | int, list[str]]:
+    """The row, group and amount of each membership in a table of nodes, and the groups' names."""
+    names, table = table.names(header), table.body(header)
+    if not len(table):
+        raise InputError("The groups file has a header but no rows.")
+    if column is None and table.widths is not None and not header:
+        chosen, (owners, cells) = [], table.cells_from(key + 1)
+    else:
+        if table.widths is not None and table.widths.max() > table.widths[0]:
+            raise InputError(table.unevenness())
+        asked = [column] if isinstance(column, str | int) else column or ()
+        chosen = [position(names, x) for x in asked] or _group_columns(table, names, key)
+        notes.append(f"Groups are from {', '.join(repr(names[index]) for index in chosen)[:200]}.")
+        if len(chosen) > 1 or (names[0] == "node" and MAIN_COLUMN in names and not asked):
+            shares = np.array([checked_amounts(table, index, "share") for index in chosen])
+            groups, owners = np.nonzero(shares)
+            labels = [cell_name(names[index], table.format) for index in chosen]
+            return owners, groups, shares[groups, owners], labels
+        owners, cells = np.arange(len(table)), table.columns[chosen[0]]
+
+    # A cell lists several groups if they are numbers, as LFR writes them, or also stand alone.
+    distinct = set(pc.unique(cells).to_pylist())
+    for separator in (r"\s*[;,|]\s*", r"\s+"):
+        parts = {part for cell in distinct for part in re.split(separator, cell)}
+        if parts != distinct and all(part.isdecimal() or part in distinct for part in parts):
+            lists = pc.split_pattern_regex(cells, separator)
+            owners, cells = np.repeat(owners, pc.list_value_length(lists)), pc.list_flatten(lists)
+            break
+    (groups,), listed = numbered([cells], table.format)
+    rest = [name for index, name in enumerate(names) if index not in (key, *chosen)]
+    weight = named_weight(rest) if header else None
+    if not header and chosen == [1] and len(names) == 3 and is_number(table.row(0)[2]):
+        weight = names[2]
+    amounts: Floats | int = 1
+    if weight is not None:
+        wanted = np.isin(np.arange(len(table)), owners[groups >= 0])
+        amounts = checked_amounts(table, names.index(weight), "weight", wanted)[owners]
+    return owners, groups, amounts, listed.to_pylist()
 
 
-def _zeros(n: int, count: int, limits: Limits) -> Floats:
-    most = min(MAX_COMMUNITIES, limits.unpacked_bytes // (8 * max(n, 1)))
-    if not 1 <= count <= most:
-        raise InputError(f"There are {count:,} groups; {n:,} nodes can have from 1 to {most:,}.")
-    return np.zeros((n, count))
+def _group_columns(table: Table, names: list[str], key: int) -> list[int]:
+    """The one column of groups, or the columns that each hold a group's shares."""
+    others = [index for index in range(len(names)) if index != key]
+    if names[0] == "node" and MAIN_COLUMN in names:  # our own table
+        own = others[: names.index(MAIN_COLUMN) - 1]
+        return [index for index in own if not re.search(r" (low|high) [\d.]+%$", names[index])]
+    others = [index for index in others if not named_weight([names[index]])] or others
+    values = {index: marks(table.columns[index]) for index in others}
+    counts = {index: pc.count_distinct(table.columns[index]).as_py() for index in others}
+    named = [index for index in others if _GROUP_WORDS.intersection(words(names[index]))]
+    shares = [index for index in others if ((values[index] >= 0) & (values[index] <= 1)).all()]
+    numeric = [index for index in others if not np.isnan(values[index]).any()]
+    for columns, total in ((shares, 1), (numeric, 100)):
+        sums = sum(values[index] for index in columns)
+        if len(columns) > 1 and np.allclose(sums[sums > 0], total, rtol=0.03):  # type: ignore[index]
+            return columns
+    if len(named) == 1:
+        return named
+    if len(shares) > 1 and shares == others[-len(shares) :] and len(others) - len(shares) < 2:
+        return shares
+    if (
+        len(others) == 2
+        and pc.count_distinct(table.columns[key]).as_py() < len(table)
+        and others[1] in numeric
+    ):
+        return others[:1]  # a node has a row for each of its groups, and then comes a weight
+    # Groups repeat, and are not fractions.
+    fitting = [
+        x for x in others if counts[x] < len(table) and not (values[x] % 1 > 0).any()
+    ] or others
+    if len(fitting) == 1:
+        return fitting
+    readings: dict[str, Any] = {
+        f"the groups are in {names[x]!r}": {"column": names[x]} for x in fitting[:8]
+    }
+    if len(numeric) > 1:
+        readings["each column of numbers holds a group's shares"] = {
+            "column": [names[x] for x in numeric]
+        }
+    raise ChoiceNeeded("Several columns could hold the groups.", readings)
 
 
-def _groups(names: Sequence[str], amounts: Floats, notes: list[str]) -> Groups:
-    totals = amounts.sum(axis=1, keepdims=True)
+def _groups(
+    places: Indices,
+    members: Indices,
+    groups: Indices,
+    amounts: Floats | int,
+    labels: Sequence[str],
+    notes: list[str],
+    limits: Limits,
+) -> Groups:
+    """Groups from memberships. A node has those whose entry in `members` is its own in `places`."""
+    spellings: dict[str, str] = {}
+    for label in labels:
+        if label not in MISSING and spellings.setdefault(loose_name(label), label) != label:
+            notes.append(f"{label[:60]!r} is taken as {spellings[loose_name(label)][:60]!r}.")
+    order = {key: index for index, key in enumerate(spellings)}
+    groups = np.array([*(-1 if x in MISSING else order[loose_name(x)] for x in labels), -1])[groups]
+    kept = (groups >= 0) & (members >= 0) & np.isin(members, places)
+    used, groups = np.unique(groups[kept], return_inverse=True)
+    most = min(MAX_COMMUNITIES, limits.unpacked_bytes // (8 * max(len(places), 1)))
+    if not 1 <= len(used) <= most:
+        raise InputError(
+            f"There are {len(used):,} groups; {len(places):,} nodes can have from 1 to {most:,}."
+        )
+    listed, rows = np.unique(places, return_inverse=True)
+    shares = np.zeros((len(listed), len(used)))
+    np.add.at(
+        shares,
+        (listed.searchsorted(members[kept]), groups),
+        np.broadcast_to(amounts, kept.shape)[kept],
+    )
+    totals = shares.sum(axis=1, keepdims=True)[rows]
     known = totals[:, 0] > 0
     if not known.any() or not np.isfinite(totals).all():
         raise InputError("The groups' weights must add up to a finite number above 0.")
-    if unknown := np.count_nonzero(~known):
-        notes.append(f"Nodes with no known group: {unknown:,}.")
-    return Groups(tuple(names), amounts / np.where(totals > 0, totals, 1), known, tuple(notes))
+    notes += tally("Nodes with no known group", np.count_nonzero(~known))
+    names = tuple(np.array(list(spellings.values()), object)[used])
+    return Groups(names, shares[rows] / np.where(totals > 0, totals, 1), known, tuple(notes))

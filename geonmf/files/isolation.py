@@ -2,10 +2,14 @@
 
 A damaged file can make native code crash, spin, or take all the memory. Here that ends only the
 child, and a slow parser holds no lock that the server's other threads need.
+
+The child has one thread, so nothing waits on its standard input while it imports a library. On
+Windows, importing SciPy during such a wait never ends.
 """
 
 import json
 import os
+import re
 import subprocess
 import sys
 from dataclasses import asdict
@@ -14,12 +18,15 @@ from typing import Any
 
 from geonmf.errors import InputError
 from geonmf.files.limits import Limits
+from geonmf.graph.ambiguity import ChoiceNeeded
 
 _PROGRAM = Path(__file__).with_name("parsers.py")
 
 
 def parse_apart(kind: str, data: bytes, part: str | None, limits: Limits) -> tuple[Any, bytes]:
     """What `parsers.py` makes of the data: a description, and the bytes that follow it."""
+    if kind == "Pajek" and (count := re.search(rb"(?im)^\s*\*vertices\s+(\d{1,99})", data)):
+        limits.check("nodes", int(count[1]))  # igraph would take the memory for them first
     request = json.dumps({"kind": kind, "part": part, "limits": asdict(limits)})
     try:
         child = subprocess.run(
@@ -37,13 +44,16 @@ def parse_apart(kind: str, data: bytes, part: str | None, limits: Limits) -> tup
         ) from None
     if child.returncode:
         raise InputError(
-            f"This {kind} file stopped its parser: it is damaged, or it needs more than "
+            f"This {kind} file stopped its parser: it may need more than "
             f"{limits.parser_bytes:,} bytes of memory, which is the limit."
         )
     line, _, rest = child.stdout.partition(b"\n")
     description = json.loads(line)
     if "limit" in description:
         limits.check(description["limit"], description["count"])
+    if parts := description.get("choose"):
+        readings = {f"it is the matrix {name!r}": {"part": name} for name in parts}
+        raise ChoiceNeeded("The file has several matrices.", readings)
     if "error" in description:
         raise InputError(description["error"])
     return description, rest

@@ -9,13 +9,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from geonmf._support.arrays import Indices, Mask
-from geonmf._support.threads import spread
-from geonmf.files.tables import text_bytes
+from geonmf._support.arrays import Indices
+
+MISSING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", r"\N"])
 
 _FORMULA = r"'*[=+\-@\t\r]"
 _UNTIDY = r"^[^!-&(-~]|[^!-~]$|[^\x00-\x7f]|^$"  # all that unguarding or tidying could change
-_WHOLE = r"^(0|[1-9][0-9]{0,17})$"
+_WHOLE = r"0|[1-9][0-9]{0,17}"
+_WHOLE_FLOAT = r"(0|[1-9][0-9]{0,14})\.0+|[1-9]e\+0[5-9]"  # as pandas and R write an id
 
 
 def guarded(name: str) -> str:
@@ -24,6 +25,7 @@ def guarded(name: str) -> str:
 
 
 def unguarded(name: str) -> str:
+    """The name as it was before `guarded`."""
     return name[1:] if name[:1] == "'" and re.match(_FORMULA, name[1:]) else name
 
 
@@ -35,74 +37,68 @@ def tidy_name(value: Any) -> str:
     return unicodedata.normalize("NFC", text.strip())
 
 
-def numbered(columns: Sequence[pa.ChunkedArray], csv: bool) -> tuple[list[Indices], pa.Array]:
+def cell_name(cell: str, format: str) -> str:
+    """The name in a table's cell. Only text files guard their names."""
+    return tidy_name(unguarded(cell) if format == "text" else cell)
+
+
+def loose_name(name: str) -> str:
+    """The name without its case, and with 3.0 as 3."""
+    return tidy_name(float(name)) if re.fullmatch(_WHOLE_FLOAT, name) else name.casefold()
+
+
+def node_rows(names: Sequence[Any], nodes: Sequence[Any]) -> Indices:
+    """For each of `nodes`, the last position of its name in `names`, or -1.
+
+    A node whose exact name is not there takes a name with the same `loose_name`, unless that is
+    another node's.
+    """
+    position = {tidy_name(name): row for row, name in enumerate(names)}
+    wanted = list(map(tidy_name, nodes))
+    spare = sorted(position.keys() - set(wanted), key=position.__getitem__)
+    loose = {loose_name(name): position[name] for name in spare}
+    return np.array(
+        [position[x] if x in position else loose.get(loose_name(x), -1) for x in wanted], int
+    )
+
+
+def numbered(columns: Sequence[pa.ChunkedArray], format: str) -> tuple[list[Indices], pa.Array]:
     """Each column as positions in an array of distinct names, and that array. Empty cells are -1.
 
-    Whole numbers come in rising order, and other names in the order of the columns.
+    Whole numbers come in rising order, and other names in the order of the columns. If every name
+    is a whole number, 3.0 is 3 and NA is an empty cell.
     """
-    cells = sum(map(len, columns))
-    if by_value := _by_value(columns, cells):
-        return by_value
-    encoded = spread(_encoded, columns, cells)
-    names = pa.concat_arrays([column.dictionary.cast(pa.large_string()) for column in encoded])
+    cells = pa.chunked_array([x for column in columns for x in column.chunks], columns[0].type)
+    encoded = _quick_to_hash(cells).dictionary_encode().combine_chunks()
+    names = encoded.dictionary.cast(pa.large_string())
+    floats = "|".join([_WHOLE, _WHOLE_FLOAT, *map(re.escape, MISSING)])
+    if not _all_match(names, _WHOLE) and _all_match(names, floats):
+        texts = names.to_pylist()
+        names = pa.array([None if x in MISSING else loose_name(x) for x in texts], names.type)
     if pc.any(pc.match_substring_regex(names, _UNTIDY)).as_py():
-        tidied = (tidy_name(unguarded(x.strip()) if csv else x) for x in names.to_pylist())
-        names = pa.array((name or None for name in tidied), pa.large_string())
+        names = pa.array(
+            [cell_name(x or "", format) or None for x in names.to_pylist()], names.type
+        )
     merged = names.dictionary_encode()
     codes, names = merged.indices.fill_null(-1).to_numpy(), merged.dictionary
-    if pc.all(pc.match_substring_regex(names, _WHOLE)).as_py():
+    if _all_match(names, _WHOLE):
         order = np.argsort(names.cast(pa.int64()).to_numpy())
         codes, names = np.append(np.argsort(order), -1).astype(np.int32)[codes], names.take(order)
-    parts = np.split(codes, np.cumsum([len(column.dictionary) for column in encoded]))
-    each = range(len(columns))
-    return spread(lambda x: parts[x].take(encoded[x].indices.to_numpy()), each, cells), names
+    ends = np.cumsum([len(column) for column in columns])[:-1]
+    return np.split(codes.take(encoded.indices.to_numpy()), ends), names
 
 
-def _encoded(column: pa.ChunkedArray) -> pa.DictionaryArray:
-    chunks = column.dictionary_encode().chunks  # they share one dictionary
-    indices = pa.concat_arrays([chunk.indices for chunk in chunks])
-    return pa.DictionaryArray.from_arrays(indices, chunks[0].dictionary, safe=False)
+def _quick_to_hash(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The cells as integers, if each is written as one. 007 is another name than 7."""
+    digits = pc.all(pc.ascii_is_decimal(cells)).as_py()
+    short = digits and pc.max(pc.binary_length(cells)).as_py() < 19
+    if short and _all_match(cells.filter(pc.starts_with(cells, "0")), "0"):
+        return cells.cast(pa.int64())
+    return cells
 
 
-def _by_value(
-    columns: Sequence[pa.ChunkedArray], cells: int
-) -> tuple[list[Indices], pa.Array] | None:
-    """As `numbered`, if every name is a plain number small enough to index a table: no hashing."""
-    bound = min(10 * cells + 1000, 2**31)
-    try:
-        read = spread(lambda column: _plain_numbers(column, bound), columns, cells)
-    except ValueError:
-        return None
-    values, used = [numbers for numbers, _ in read], np.zeros(max(len(x) for _, x in read), bool)
-    for _, seen in read:
-        used[: len(seen)] |= seen
-    if not used.all():
-        rank = np.append(np.cumsum(used, dtype=np.int32) - 1, np.int32(-1))  # the last for empties
-        values = spread(rank.__getitem__, values, cells)
-    return values, pa.array(np.flatnonzero(used)).cast(pa.string())
-
-
-def _plain_numbers(column: pa.ChunkedArray, bound: int) -> tuple[Indices, Mask]:
-    """The cells as numbers under `bound`, and which numbers occur; or else a ValueError."""
-    values, seen = np.empty(len(column), np.int32), np.zeros(bound, bool)
-    start = largest = 0
-    for chunk in column.chunks:
-        part, start = values[start : start + len(chunk)], start + len(chunk)
-        text, lengths = text_bytes(chunk), pc.binary_length(chunk).to_numpy()
-        if text.max(initial=0) > ord("9"):  # Arrow would take 0x7, and is slow to fail on words
-            raise ValueError("not all digits")
-        filled: slice | Mask = slice(None)
-        if not lengths.all():
-            filled, part[:] = lengths > 0, -1
-            chunk = chunk.filter(filled)
-        numbers = chunk.cast(pa.uint64()).to_numpy()
-        if (largest := max(largest, int(numbers.max(initial=0)))) >= bound:
-            raise ValueError("too large for the table")
-        seen[numbers.view(np.int64)], part[filled] = True, numbers
-        tens = (10**power for power in range(1, len(str(largest))))
-        if len(chunk) + sum(np.count_nonzero(part >= ten) for ten in tens) != len(text):
-            raise ValueError("007 is another name than 7")
-    return values, seen[: largest + 1]
+def _all_match(names: pa.Array, pattern: str) -> bool:
+    return pc.all(pc.match_substring_regex(names, f"^({pattern})$"), min_count=0).as_py()
 
 
 def lookalike_notes(names: pa.Array) -> list[str]:
@@ -118,9 +114,3 @@ def lookalike_notes(names: pa.Array) -> list[str]:
         return []
     one, other = (names[row].as_py()[:60] for row in twins[:2])
     return [f"Names that look alike stay apart, such as {one!r} and {other!r}."]
-
-
-def node_rows(names: Sequence[Any], nodes: Sequence[Any]) -> Indices:
-    """For each of `nodes`, the position of its name in `names`, or -1."""
-    position = {tidy_name(name): row for row, name in enumerate(names)}
-    return np.array([position.get(tidy_name(node), -1) for node in nodes], int)

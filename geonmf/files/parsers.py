@@ -8,6 +8,7 @@ import gc
 import html
 import io
 import json
+import os
 import re
 import sys
 from collections import defaultdict
@@ -67,7 +68,7 @@ def by_igraph(request: Request) -> Parsed:
             "the nodes from 0, and put their labels in quotation marks."
         )
 
-    def restored(value: Any) -> Any:  # igraph leaves &#233; as it is, and marks gaps with ""
+    def restored(value: Any) -> Any:  # igraph marks gaps with ""
         if isinstance(value, str):
             return re.sub(r"&#?\w{1,9};", lambda code: html.unescape(code[0]), value) or None
         return value
@@ -114,6 +115,11 @@ def by_networkx(request: Request) -> Parsed:
     notes = [f"Only the first of the file's {1 + len(others):,} graphs is read."] * bool(others)
     if added := len(position) - len(declared):
         notes.append(f"Nodes that an edge names but the file does not declare: {added:,}.")
+    edge_values = _columns(values("edge", edges))
+    for name, column in edge_values.items():  # GEXF lists (value, start, end) for each period
+        if name.lower() == "weight" and any(isinstance(x, list) for x in column):
+            column[:] = [sum(y[0] for y in x) if isinstance(x, list) else x for x in column]
+            notes.append("A weight that changes over time is the sum of its values.")
     directed = "directed" in (graph.get("edgedefault"), graph.get("defaultedgetype"))
     return {
         "format": "GraphML" if root == "graphml" else "GEXF",
@@ -122,7 +128,7 @@ def by_networkx(request: Request) -> Parsed:
         "ids": list(position),
         "nodes": _columns([declared.get(id, {}) for id in position]),
         "ends": ends,
-        "edges": _columns(values("edge", edges)),
+        "edges": edge_values,
         "notes": notes,
     }, b""
 
@@ -139,9 +145,16 @@ def _graphml_values(document: Element, graph: Element, space: str) -> Values:
 
     reader = GraphMLReader()
     reader.NS_GRAPHML = space
-    for key in document.findall(f"{{{space}}}key"):
+    numbers = dict.fromkeys(("float", "double"), _number)
+    reader.python_type = defaultdict(lambda: str, reader.python_type | numbers)
+    # Neo4j declares its keys inside the graph, or not at all.
+    used = {data.get("key", "") for data in graph.iter(f"{{{space}}}data")}
+    declared = Element("keys")
+    declared.extend([Element(f"{{{space}}}key", id=id) for id in used])
+    declared.extend(document.iter(f"{{{space}}}key"))
+    for key in declared:
         key.attrib.setdefault("attr.name", key.get("id", ""))
-    keys, defaults = reader.find_graphml_keys(document)
+    keys, defaults = reader.find_graphml_keys(declared)
 
     def values(kind: str, elements: list[Element]) -> list[Description]:
         usual = {
@@ -154,6 +167,10 @@ def _graphml_values(document: Element, graph: Element, space: str) -> Values:
     return values
 
 
+def _number(text: str) -> float:
+    return float.fromhex(text) if "0x" in text else float(text)  # graph-tool writes hexadecimal
+
+
 def _gexf_values(document: Element, graph: Element, space: str) -> Values:
     from networkx.readwrite.gexf import GEXFReader
 
@@ -162,15 +179,16 @@ def _gexf_values(document: Element, graph: Element, space: str) -> Values:
     reader.python_type = defaultdict(lambda: str, reader.python_type | {"short": int, "byte": int})
 
     def values(kind: str, elements: list[Element]) -> list[Description]:
-        weight = {"title": "weight", "type": "double", "mode": None}  # needs no declaring
+        weight = {"title": "weight", "type": "double", "mode": "dynamic"}  # needs no declaring
         keys: Description = {"weight": weight} if kind == "edge" else {}
         usual: Description = {}
         for group in graph.findall(f"{{{space}}}attributes[@class='{kind}']"):
             more_keys, defaults = reader.find_gexf_attributes(group)
             keys, usual = more_keys | keys, usual | defaults
         return [
-            (usual | reader.decode_attr_elements(keys, x) if len(x) else usual)
+            usual
             | {name: x.attrib[name] for name in ("label", "pid", "weight") if name in x.attrib}
+            | (reader.decode_attr_elements(keys, x) if len(x) else {})
             for x in elements
         ]
 
@@ -204,10 +222,12 @@ def _columns(rows: Sequence[Mapping[str, Any]]) -> Description:
 
 
 def node_link(request: Request) -> Parsed:
-    """JSON as networkx, D3, Cytoscape or Graphology write it."""
+    """JSON as networkx, D3, Cytoscape, Graphology or VOSviewer write it."""
     document = json.load(sys.stdin.buffer)
     document = {"links": document} if isinstance(document, list) else document
-    document = document.get("elements", document)
+    for key in ("elements", "network", "graph"):
+        if not document.keys() & {"links", "edges"} and isinstance(document.get(key), dict):
+            document = document[key]
     links = document.get("links", document.get("edges"))
     if not isinstance(links, list):
         raise refusal('This JSON has no list called "links" or "edges", so it is not node-link.')
@@ -218,12 +238,14 @@ def node_link(request: Request) -> Parsed:
         inner = item.get("data", item.get("attributes"))
         return {**item, **inner} if isinstance(inner, dict) else item
 
-    nodes = _columns([flat(node, ["id"]) for node in document.get("nodes", [])])
+    nodes = _columns(
+        [flat(node, ["id"]) for node in document.get("nodes", document.get("items", []))]
+    )
     if any(isinstance(link, list) and len(link) > 3 for link in links):
         raise refusal("A link that is a list must be [source, target] or [source, target, weight].")
     links = [flat(link, ["source", "target", "weight"]) for link in links]
-    ends = [[link.get("source", link.get("from")), link.get("target", link.get("to"))]
-            for link in links]  # fmt: skip
+    names = (("source", "from", "source_id"), ("target", "to", "target_id"))
+    ends = [[next((x.pop(y) for y in end if y in x), None) for end in names] for x in links]
     # A key that is absent takes the default weight, but a null is a missing value.
     links = [{key: "null" if x is None else x for key, x in link.items()} for link in links]
     return {
@@ -233,6 +255,80 @@ def node_link(request: Request) -> Parsed:
         "links": ends,
         "edges": _columns(links),
     }, b""
+
+
+def ucinet(request: Request) -> Parsed:
+    """UCINET's DL, of which igraph reads neither weighted matrices nor what UCINET itself saves."""
+    head, body = [*re.split(r"(?i)\bdata\s*:", sys.stdin.buffer.read().decode(), maxsplit=1), ""][
+        :2
+    ]
+    settings, *lists = re.split(r"(?i)\b(?:(row|col|level|matrix)\w*\s+)?labels\s*:", head)
+
+    def cells(text: str) -> list[str]:
+        return [cell.strip('"') for cell in re.findall(r'"[^"]*"|[^\s,]+', text)]
+
+    sizes = {key: int(x) for key, x in re.findall(r"\b(n[rcm]?)[\s=]+(\d+)", settings.lower())}
+    form = (re.findall(r"format[\s=]+(\w+)", head.lower()) or ["fullmatrix"])[0]
+    embedded, two_mode = "embedded" in head.lower(), "nr" in sizes
+    if sizes.get("nm", 1) > 1 or "absent" in settings.lower() or not re.match("f|e|n", form):
+        raise refusal("Of UCINET DL, only one full matrix, edge list or node list is read.")
+    shape = (sizes["nr"], sizes["nc"]) if two_mode else (sizes["n"],) * 2
+    request.check("nodes", sum(shape) if two_mode else shape[0])
+    given = {
+        (side or "row").lower(): cells(re.split("(?i)labels embedded|format", text)[0])
+        for side, text in zip(lists[::2], lists[1::2], strict=True)
+    }
+    rows = {name: row for row, name in enumerate(given.get("row", []))}
+    columns = {name: row for row, name in enumerate(given.get("col", []))} if two_mode else rows
+
+    lines = list(filter(None, map(cells, body.splitlines())))
+    if form[0] == "f":
+        flat, width = cells(body), shape[1] + embedded
+        tops = flat[: shape[1]] if embedded else [str(x + 1) for x in range(shape[1])]
+        if len(flat := flat[embedded * shape[1] :]) != shape[0] * width:
+            raise ValueError(f"its matrix has {len(flat):,} cells, not {shape[0] * width:,}")
+        lines = [
+            [flat[row * width] if embedded else str(row + 1), top, flat[row * width + column]]
+            for row in range(shape[0])
+            for column, top in enumerate(tops, embedded)
+        ]
+    elif form[0] == "n":
+        lines = [[node, other] for node, *others in lines for other in others or [node]]
+    ends = [
+        [
+            known.setdefault(x, len(known)) if embedded else int(x) - 1
+            for x, known in zip(line[:2], (rows, columns), strict=True)
+        ]
+        for line in lines
+    ]
+    if not all(0 <= u < shape[0] and 0 <= v < shape[1] for u, v in ends):
+        raise refusal("An edge names a node beyond the number that the first line gives.")
+    weights = [float(line[2]) if len(line) > 2 else 1 for line in lines]
+    labels = [
+        [*known, *map(str, range(len(known) + 1, size + 1))]
+        for known, size in zip((rows, columns), shape, strict=True)
+    ]
+    return _matrix_records(
+        request,
+        shape,
+        [*zip(*ends, strict=True)] or [[], []],
+        weights,
+        {"labels": labels, "two_mode": two_mode},
+    )
+
+
+def _matrix_records(
+    request: Request, shape: Sequence[int], ends: Any, weights: Any, description: Description
+) -> Parsed:
+    import numpy as np
+
+    output = io.BytesIO()
+    np.savez(output, ends=np.array(ends, np.int32), weights=np.asarray(weights))
+    return {
+        "format": request.kind,
+        "shape": list(map(int, shape)),
+        **description,
+    }, output.getvalue()
 
 
 def workbook(request: Request) -> Parsed:
@@ -249,54 +345,55 @@ def workbook(request: Request) -> Parsed:
             size += writer.writerow(int(x) if type(x) is float and x % 1 == 0 else x for x in row)
             request.check("unpacked_bytes", size)
         sheets[name] = text.getvalue()
-    return {"sheets": sheets}, b""
+    return {"sheets": sheets, "parts": book.sheet_names}, b""
 
 
 def matrices(request: Request) -> Parsed:
-    """The one square matrix as records, and whatever else has a value for each of its rows."""
+    """One matrix, square if there is any, and whatever else has a value for each of its rows."""
     import numpy as np
     from scipy.sparse import coo_array, issparse
 
     read = {"Matrix Market": _matrix_market, "MATLAB": _matlab, "npz": _npz}[request.kind]
     found = read(io.BytesIO(sys.stdin.buffer.read()), request)
-    square = [
+    parts = [
         name
         for name, x in found.items()
-        if x.ndim == 2 and x.shape[0] == x.shape[1] > 1 and x.dtype.kind in "biuf"
+        if x.ndim == 2 and min(x.shape) > 1 and x.dtype.kind in "biuf"
     ]
-    request.check_part(square)
+    request.check_part(parts)
+    square = [name for name in parts if len(set(found[name].shape)) == 1] or parts
     usual = [name for name in square if re.search(r"(?i)(^|\.)(a|w|adj\w*|net\w*)$", name)]
     chosen = [request.part] if request.part is not None else usual or square
     if not chosen:
         shapes = ", ".join(f"{name} {x.shape} {x.dtype}" for name, x in found.items())
-        raise refusal(f"The file has no square matrix of real numbers: it has {shapes[:200]}.")
+        raise refusal(f"The file has no matrix of real numbers: it has {shapes[:200]}.")
     if len(chosen) > 1:
-        raise refusal(f"The file has several matrices; choose a part: {', '.join(chosen)[:200]}.")
+        raise Refusal({"choose": chosen[:20]})
     matrix = found[chosen[0]]
-    request.check("nodes", n := matrix.shape[0])
+    request.check("nodes", max(matrix.shape))
     if issparse(matrix) and matrix.format in ("csr", "csc", "bsr"):
         matrix.check_format()  # native code trusts the indices
     request.check("edges", int(matrix.nnz if issparse(matrix) else np.count_nonzero(matrix)) // 2)
-    matrix = coo_array(matrix)
-    output = io.BytesIO()
-    np.savez(output, sources=matrix.row, targets=matrix.col, weights=matrix.data.astype(float))
-    return {
-        "count": n,
-        "weighted": matrix.dtype.kind != "b",
+    n = matrix.shape[0]
+    description = {
+        "parts": parts,
+        "part": chosen[0],
+        "dense": not issparse(matrix),
         "notes": [f"The matrix is {chosen[0]!r}."] if len(found) > 1 else [],
         "nodes": {
             name: x.ravel().tolist()
             for name, x in found.items()
             if not issparse(x) and x.size == n and n in x.shape and x.dtype.kind in "biufU"
         },
-    }, output.getvalue()
+    }
+    matrix = coo_array(matrix)
+    return _matrix_records(request, matrix.shape, matrix.coords, matrix.data, description)
 
 
 def _matrix_market(stream: io.BytesIO, request: Request) -> Description:
     from scipy.io import mminfo, mmread
 
-    # networkrepository.com writes the banner with one %; SciPy needs a line end after the last row.
-    data = b"%%" + stream.getvalue().lstrip().lstrip(b"%") + b"\n"
+    data = stream.getvalue()
     rows, columns, entries, layout, field, _ = mminfo(io.BytesIO(data))
     request.check("nodes", max(rows, columns))
     request.check("edges", entries // 2)
@@ -346,6 +443,7 @@ PARSERS: dict[str, Callable[[Request], Parsed]] = {
     "Pajek": by_igraph,
     "XML": by_networkx,
     "JSON": node_link,
+    "UCINET DL": ucinet,
     "xlsx": workbook,
     "Matrix Market": matrices,
     "MATLAB": matrices,
@@ -369,11 +467,16 @@ def main() -> None:
         line, rest = json.dumps(refused.args[0]), b""
     except MemoryError:
         raise
-    except Exception as error:  # on a damaged file, these libraries raise errors of every type
+    except (
+        Exception
+    ) as error:  # on a file that they can't read, these libraries raise errors of every type
         detail = re.sub(r"^Error at \S+ | -- .*", "", str(error))[:200].rstrip(".")
-        message = f"This file is cut short, damaged or not ordinary {request.kind}: {detail}."
+        message = (
+            f"This {request.kind} file is cut short, or has a feature that is not read: {detail}."
+        )
         line, rest = json.dumps({"error": message}), b""
-    sys.stdout.buffer.write(line.encode() + b"\n" + rest)
+    with os.fdopen(sys.stdout.fileno(), "wb") as output:  # buffered, so that no write is short
+        output.write(line.encode() + b"\n" + rest)
 
 
 if __name__ == "__main__":

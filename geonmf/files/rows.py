@@ -7,25 +7,30 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
+from typing import TypeAlias
 
 from geonmf.errors import InputError
-from geonmf.files.limits import MAX_COLUMNS, MAX_ROW_LENGTH
+from geonmf.files.limits import MAX_ROW_LENGTH
 
 HEAD_ROWS = 50
+MAX_TITLE_ROWS = 12
 SEPARATORS = "\t;,| "  # in order of preference
 NUMBER = r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?"
 # A mark with a word right after it is no comment, so #python can be a name. The others are what
 # comes along with pasted Markdown, and Excel's hint.
 COMMENT = r"[#%](?:[ \t\r\n#%]|$)|```|\|[ :]*--[-|: ]*[\r\n]*$|sep=.[\r\n]*$"
 
-Row = tuple[int, list[str]]  # the line on which it starts, and its cells
+Row: TypeAlias = tuple[int, list[str]]  # the line on which it starts, and its cells
+IsHeader: TypeAlias = Callable[[list[str]], bool]
 
 
 def is_number(text: str) -> bool:
-    return re.fullmatch(NUMBER, text.strip().replace(",", ".")) is not None
+    """Whether the text is a number, with a point or a comma as its decimal mark."""
+    return re.fullmatch(NUMBER, text.replace(",", ".")) is not None
 
 
 def text_lines(data: bytes) -> Iterator[str]:
+    """The lines of UTF-8 text, with any kind of line end."""
     text = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
     return iter(partial(text.readline, MAX_ROW_LENGTH + 1), "")
 
@@ -37,7 +42,7 @@ def rows(
     last_line: int | None = None,
     comments: list[int] | None = None,
 ) -> Iterator[Row]:
-    """The rows that hold something. The lines of comments are added to `comments`."""
+    """The rows that hold something, without outer spaces. Comments' lines go to `comments`."""
     comment, length, line = re.compile(COMMENT), 0, first_line
 
     def lines() -> Iterator[str]:
@@ -55,9 +60,7 @@ def rows(
     reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
-            if len(cells) > MAX_COLUMNS:
-                raise InputError(f"Line {line:,} is over the limit of {MAX_COLUMNS:,} columns.")
-            if "".join(cells).strip(" \t\r\n"):
+            if any(cells := list(map(str.strip, cells))):
                 yield line, cells[:-1] if separator == " " and not cells[-1] else cells
             line, length = first_line + reader.line_num, 0
     except csv.Error as error:
@@ -68,11 +71,12 @@ def rows(
 
 
 def head_rows(data: bytes, separator: str) -> Iterator[Row]:
+    """The first few rows."""
     return islice(rows(data, separator, last_line=10_000), HEAD_ROWS)
 
 
 def find_separator(data: bytes) -> str:
-    """The separator that splits the most of the first rows alike."""
+    """The separator that splits the most of the first rows, and the most of them alike."""
 
     def evenness(separator: str) -> float:
         head: list[Row] = []
@@ -80,11 +84,11 @@ def find_separator(data: bytes) -> str:
             head.extend(head_rows(data, separator))
         except InputError:
             head.append((0, [""]))
-        if not head or (width := usual_width(head)) < 2:
+        if not (widths := Counter(len(cells) for _, cells in head if len(cells) > 1)):
             return 0
         if all(re.fullmatch(r"\d+\s+\d+(\s+[\d.]+)*", cells[0]) for _, cells in head):
             return 0.01  # "1 2<tab>5" and "1 2 0,5" are split at spaces
-        share = sum(len(cells) == width for _, cells in head) / len(head)
+        share = (widths.total() + max(widths.values())) / (2 * len(head))
         if separator == " " and not all("".join(cells[:2]).isdigit() for _, cells in head):
             return 0.45 * share  # names hold spaces far more often than any other separator
         return share
@@ -94,31 +98,46 @@ def find_separator(data: bytes) -> str:
 
 
 def usual_width(head: Sequence[Row]) -> int:
+    """The commonest number of cells in a row."""
     return Counter(len(cells) for _, cells in head).most_common(1)[0][0]
 
 
-def table_start(head: Sequence[Row], is_header: Callable[[list[str]], bool]) -> int:
-    """How many of the first rows are titles, or comments with no space after their mark."""
-    filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in head]
-    for index, (_, cells) in enumerate(head):
-        if filled[index] not in filled[:index] and is_header(cells):
-            return index
-    marked = 0
-    while marked < len(head) and head[marked][1][0][:1] in ("#", "%"):
-        marked += 1
-    rest = head[marked:]
-    if len(rest) > 1 and all(is_number(cells[0]) for _, cells in rest):
-        return marked
-    width = usual_width(rest or head)
-    return next((index for index in range(marked) if len(head[index][1]) == width), marked)
+def table_start(head: Sequence[Row], is_header: IsHeader, last_line: Callable[[], int]) -> int:
+    """How many of the first rows are titles, or counts of what follows.
+
+    A title has no name that comes up again. It stands above a header, or has another shape than
+    the rows below.
+    """
+    seen, start = Counter(cell for _, cells in head for cell in set(cells)), 0
+    for index in range(1, min(len(head), MAX_TITLE_ROWS)):
+        (last, above), (line, cells), *below = head[index - 1 :]
+        filled = list(filter(None, above))
+        texts = [cell for cell in filled if not is_number(cell)]
+        if any(seen[cell] > 1 for cell in texts) or lacks_corner(head[index - 1 :]):
+            break
+        widths = {len(cells), *(len(row) for _, row in below)}
+        odd = len(widths) == 1 and all(len(row) != len(cells) for _, row in head[start:index])
+        lone = len(filled) == 1 < sum(map(bool, cells)) and start == index - 1
+        if texts:
+            spaced = line > last + 1 and [number for number, _ in below[:1]] == [line + 1]
+            fresh = not any(is_number(cell) or seen[cell] > 1 for cell in cells if cell)
+            headed = is_header(cells) or (spaced and (fresh or not cells[0]))
+            marked = above[0][:1] in "#%" and len(texts) < len(filled) == len(above)
+            title = lone or ((odd or headed) and not is_header(above))
+            title = title or (marked and all(is_number(row[0]) for _, row in head[index:]))
+        else:
+            counted = odd and len(filled) <= 3 <= len(head) - index and str(last_line() - line + 1) in above
+            title = counted or (lone and seen[filled[0]] == 1)
+        start = index if title else start
+    return start
 
 
-def lacks_corner(head: Sequence[Row], data: bytes) -> bool:
+def lacks_corner(head: Sequence[Row]) -> bool:
     """Whether the header has no cell above the names or numbers of rows, as R writes it."""
     (_, first), *rest = head
-    labels = [cells[0] for _, cells in rest]
-    if not rest or usual_width(rest) != len(first) + 1:
+    labels = {cells[0] for _, cells in rest}
+    if len(first) < 2 or {len(cells) for _, cells in rest} != {len(first) + 1}:
         return False
-    counted = labels == [str(number + 1) for number in range(len(rest))]
-    quoted = data.startswith(b'"')
-    return (counted and quoted) or (set(labels) <= set(first) and not any(map(is_number, first)))
+    below = {cell for _, cells in rest for cell in cells[1:]}
+    named = labels <= set(first) or (below.isdisjoint(first) and not any(map(is_number, first)))
+    return len(labels) == len(rest) and named and (len(rest) > 1 or "1" in labels)

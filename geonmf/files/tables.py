@@ -3,7 +3,7 @@
 import codecs
 import io
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Self
@@ -12,100 +12,136 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-from numpy.typing import NDArray
 
-from geonmf._support.arrays import Floats
-from geonmf._support.threads import spread, thread_count
+from geonmf._support.arrays import Floats, Indices, Mask
+from geonmf._support.threads import thread_count
 from geonmf._support.words import counted
 from geonmf.errors import InputError
-from geonmf.files.limits import Limits
-from geonmf.files.rows import (
-    COMMENT,
-    NUMBER,
-    Row,
-    find_separator,
-    head_rows,
-    lacks_corner,
-    rows,
-    table_start,
-    text_lines,
-    usual_width,
-)
+from geonmf.files import rows
+from geonmf.files.limits import MAX_COLUMNS, Limits
+from geonmf.files.names import MISSING
 
-_NO_ROW = rf"^(?:{COMMENT}|\s*$)"
-_BATCH_CELLS = 200_000
+TOTAL = re.compile(r"(?i)(grand |row |column )?(totals?|sum):?")
+YES = {"true", "t", "yes", "y", "x", "*", "✓", "✔"}
+NO = {"false", "f", "no", "n", "-", "–", ".", *map(str.lower, MISSING)}
+_BATCH_ROWS = 10_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Table:
-    """Rows of equal width. The first may be a header. `format` is "text" or "xlsx"."""
+    """Columns of text, in which the first row may be a header. `format` is "text" or "xlsx".
+
+    If the rows differ in length, `widths` has each one's. Short rows are filled with empty cells,
+    and the cells of very long rows that lie past the last column are in `overflow`.
+    """
 
     format: str
     columns: Sequence[pa.ChunkedArray]
     data: bytes  # kept to find the line of a bad value
     separator: str
     first_line: int
+    widths: Indices | None = None
+    overflow: tuple[Indices, pa.Array] | None = None  # rows, and cells
     heading: tuple[str, ...] = ()  # names for the columns, from a comment just above them
     skipped: int = 0  # rows from `first_line` on that are no longer in `columns`
     notes: tuple[str, ...] = ()
+    parts: tuple[str, ...] = ()  # a workbook's sheets
+    part: str | None = None
 
     def __len__(self) -> int:
         return len(self.columns[0])
 
     def row(self, index: int) -> list[str]:
-        return [column[index].as_py().strip() for column in self.columns]
+        """The cells of one row."""
+        return [column[index].as_py() for column in self.columns]
 
-    def without_first_row(self) -> Self:
-        columns = [column[1:] for column in self.columns]
-        return replace(self, columns=columns, skipped=self.skipped + 1)
+    def names(self, header: bool) -> list[str]:
+        """Distinct names for the columns, made up where the file gives none."""
+        names: dict[str, None] = {}
+        cells = self.row(0) if header else self.heading or [""] * len(self.columns)
+        for index, cell in enumerate(cells, 1):
+            name = cell or f"column {index}"
+            while name in names:
+                name += f" ({index})"
+            names[name] = None
+        return list(names)
+
+    def body(self, header: bool) -> Self:
+        """The rows below the header, if there is one."""
+        return replace(self, columns=[x[header:] for x in self.columns], skipped=int(header))
+
+    def cells_from(self, index: int) -> tuple[Indices, pa.ChunkedArray]:
+        """The filled cells of this column and all later ones, with the row of each."""
+        places = np.tile(np.arange(len(self)), len(self.columns) - index)
+        chunks = [chunk for column in self.columns[index:] for chunk in column.chunks]
+        if self.overflow:
+            places = np.append(places, self.overflow[0] - self.skipped)
+            chunks.append(self.overflow[1])
+        cells = pa.chunked_array(chunks, self.columns[0].type)
+        kept = pc.not_equal(cells, "").to_numpy() & (places >= 0) & (places < len(self))
+        return places[kept], cells.filter(kept)
 
     def place(self, index: int) -> str:
         """Where a row is in the file, such as "Line 12"."""
-        found = rows(self.data, self.separator, self.first_line)
+        found = rows.rows(self.data, self.separator, self.first_line)
         above = (cells for _, cells in islice(found, self.skipped + index))
         breaks = sum("".join(cells).count("\n") for cells in above)
         line, _ = next(found)
         return f"Row {line - breaks:,}" if self.format == "xlsx" else f"Line {line:,}"
 
+    def unevenness(self) -> str:
+        """A sentence about the first row whose length is not the usual one."""
+        assert self.widths is not None
+        usual = self.widths[np.bincount(self.widths)[self.widths].argmax()]
+        row = int((self.widths != usual).argmax())
+        return (
+            f"{self.place(row - self.skipped)} has {counted(self.widths[row], 'value')} where "
+            f"others have {usual:,}. The file may be cut short, or a name that holds the "
+            "separator may need quotation marks."
+        )
+
 
 def read_table(
-    data: bytes, limits: Limits, is_header: Callable[[list[str]], bool], format: str = "text"
+    data: bytes, limits: Limits, is_header: rows.IsHeader, format: str = "text"
 ) -> Table:
-    """Split UTF-8 text. Titles are passed over if they stand above a row that `is_header`."""
+    """Split UTF-8 text into columns, leaving out comments, titles and a last row of totals."""
     if len(data) > 2 * limits.edges:  # before the memory is taken; half the lines may be blank
         limits.check("edges", max(data.count(b"\n"), data.count(b"\r")) // 2)
-    if re.match(rb"\S+ [^\r\n{]+ \{('|\})|[^\s,]+,[^\s,]+,\{('|\})", data[:1000]):
-        # networkx.write_edgelist ends each line with a dict, of which only the weight matters.
-        data = re.sub(rb"\{(?:'weight': ([^,}\n]+)|[^\n])*+", rb"\1", data)
-    separator = "," if format == "xlsx" else find_separator(data)
+    separator = "," if format == "xlsx" else rows.find_separator(data)
     if len(data) > limits.cells:
         limits.check("cells", data.count(separator.encode()))
-    head = list(head_rows(data, separator))
-    head = head[table_start(head, is_header) :] if head else head
+    head = list(rows.head_rows(data, separator))
+    head = head[rows.table_start(head, is_header, lambda: len(data.rstrip().splitlines())) :]
     if not head:
         raise InputError("The file has no rows of data.")
     first_line, first = head[0]
-    corner = lacks_corner(head, data)
-    width = len(first) + 1 if corner else usual_width(head)
+    if len(first) > MAX_COLUMNS:
+        raise InputError(f"Line {first_line:,} is over the limit of {MAX_COLUMNS:,} columns.")
+    corner, widths, overflow = rows.lacks_corner(head), None, None
     comments: list[int] = []
-    columns = None if corner else _plain_columns(data, separator, first_line, width)
+    columns = None if corner else _plain_columns(data, separator, first_line, len(first))
     if columns is None:
-        found = rows(data, separator, first_line, comments=comments)
-        if corner:
-            found = chain([(first_line, ["", *first])], islice(found, 1, None))
-        columns = _any_columns(found, width)
+        found = (cells for _, cells in rows.rows(data, separator, first_line, comments=comments))
+        found = chain([["", *next(found)]], found) if corner else found  # type: ignore[assignment]
+        columns, widths, overflow = _any_columns(found, rows.usual_width(head))
     limits.check("edges", len(columns[0]) - 1)
-    columns = [column for column in columns if _has_text(column)]
+    columns = [column for column in columns if column[0].as_py() or holds(column, "(?s).")]
 
     notes, heading = [], []
     if first_line > 1:
         notes.append(f"Lines of comments or titles above the table left out: {first_line - 1:,}.")
-        above = next(islice(text_lines(data), first_line - 2, None))
+        above = next(islice(rows.text_lines(data), first_line - 2, None))
         heading = re.findall(r"[^\s,;|#%]+", above)
     if comments:
         notes.append(f"Comment lines left out: {len(comments):,}, from line {comments[0]:,} on.")
+    label, *sums = filter(None, (column[-1].as_py() for column in columns))
+    if len(columns[0]) > 2 and TOTAL.fullmatch(label) and all(map(rows.is_number, sums)):
+        notes.append(f"The last row, {label!r}, is left out.")
+        columns = [column[:-1] for column in columns]
+        widths = widths[:-1] if widths is not None and np.ptp(widths[:-1]) else None
     heading = heading if len(heading) == len(columns) and is_header(heading) else []
-    return Table(format, columns, data, separator, first_line, tuple(heading), notes=tuple(notes))
+    table = Table(format, columns, data, separator, first_line, widths, overflow, tuple(heading))
+    return replace(table, notes=tuple(notes))
 
 
 def _plain_columns(
@@ -113,12 +149,15 @@ def _plain_columns(
 ) -> list[pa.ChunkedArray] | None:
     """The columns by Arrow's reader, or None if the text has something that only `rows` knows."""
     start = sum(map(len, islice(io.BytesIO(data), first_line - 1)))
-    quoted = data.find(b'"', start) >= 0
+
+    def has(characters: bytes) -> bool:
+        return any(data.find(byte, start) >= 0 for byte in characters)
+
     if (
         (start and re.search(rb"\r(?!\n)", data[:start]))
         or data.startswith(codecs.BOM_UTF8, start)
-        or (separator == " " and data.find(b"\t", start) >= 0)
-        or (quoted and data.count(b'"', start, data.rfind(b'"') + 1) % 2)
+        or (separator == " " and has(b"\t"))
+        or (has(b'"') and data.count(b'"', start) % 2)
     ):
         return None
     names = [str(index) for index in range(width)]
@@ -137,62 +176,38 @@ def _plain_columns(
         ).columns
     except pa.ArrowInvalid:
         return None
-
-    odd = (
-        any(map(_has_gaps, columns if separator == " " else columns[:1]))
-        or (_has_bytes(columns[0], b"#%` \t") and _holds(columns[0], _NO_ROW))
-        or (quoted and any(_has_bytes(column, b'"\n\r') for column in columns))
-    )
-    return None if odd else columns
-
-
-def _has_gaps(column: pa.ChunkedArray) -> bool:
-    return not all(pc.binary_length(chunk).to_numpy().all() for chunk in column.chunks)
+    if has(b"#%`") and holds(columns[0], f"^(?:{rows.COMMENT})"):
+        return None
+    if has(b'"') and any(holds(column, '["\n\r]') for column in columns):
+        return None
+    if has(b' \t"'.replace(separator.encode(), b"")) or not data.isascii():
+        columns = list(map(pc.utf8_trim_whitespace, columns))
+    filled = columns if separator == " " else [columns[0][1:]]
+    return None if any(pc.min(pc.binary_length(x)).as_py() == 0 for x in filled) else columns
 
 
-def _holds(column: pa.ChunkedArray, pattern: str) -> bool:
+def _any_columns(
+    found: Iterator[list[str]], usual: int
+) -> tuple[list[pa.ChunkedArray], Indices | None, tuple[Indices, pa.Array] | None]:
+    """The columns, widths and overflow of rows of any length."""
+    trimmed = (row if any(row[usual:]) else row[:usual] for row in found)
+    batches = iter(lambda: list(islice(trimmed, _BATCH_ROWS)), [])
+    lists = pa.chunked_array(pa.array(batch, pa.list_(pa.large_string())) for batch in batches)
+    cells, widths = pc.list_flatten(lists).combine_chunks(), pc.list_value_length(lists).to_numpy()
+    starts = np.cumsum(widths) - widths
+    width = min(widths.max(), 4 * len(cells) // len(widths))  # one long row widens no other
+    places = (pa.array(starts + index, mask=widths <= index) for index in range(width))
+    columns = [pa.chunked_array([cells.take(place).fill_null("")]) for place in places]
+    if not np.ptp(widths):
+        return columns, None, None
+    owners = np.repeat(np.arange(len(widths)), widths)
+    beyond = np.arange(len(cells)) - starts[owners] >= width
+    return columns, widths, (owners[beyond], cells.filter(beyond))
+
+
+def holds(column: pa.ChunkedArray, pattern: str) -> bool:
+    """Whether any cell has a match of the regular expression."""
     return bool(pc.any(pc.match_substring_regex(column, pattern)).as_py())
-
-
-def text_bytes(chunk: pa.Array) -> NDArray[np.uint8]:
-    """The text of all of a chunk's cells, end to end."""
-    _, offsets, text = chunk.buffers()
-    start, stop = np.frombuffer(offsets, np.int32)[[chunk.offset, chunk.offset + len(chunk)]]
-    return np.frombuffer(text or b"", np.uint8)[start:stop]
-
-
-def _has_bytes(column: pa.ChunkedArray, wanted: bytes) -> bool:
-    texts = (text_bytes(chunk).tobytes() for chunk in column.chunks)
-    return any(byte in text for text in texts for byte in wanted)
-
-
-def _any_columns(found: Iterator[Row], width: int) -> list[pa.ChunkedArray]:
-    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
-    cells: list[str] = []
-
-    def flush() -> None:
-        for index, column in enumerate(chunks):
-            column.append(pa.array(cells[index::width], pa.string()))
-        cells.clear()
-
-    for line, row in found:
-        if len(row) != width:
-            if len(row) < width or "".join(row[width:]).strip():
-                raise InputError(
-                    f"Line {line:,} has {counted(len(row), 'value')} where others have {width:,}: "
-                    f"{str(row)[:80]}. It may be a title, the file may be cut short, or a name "
-                    "that holds the separator may need quotation marks."
-                )
-            row = row[:width]
-        cells += row
-        if len(cells) >= _BATCH_CELLS:
-            flush()
-    flush()
-    return [pa.chunked_array(column) for column in chunks]
-
-
-def _has_text(column: pa.ChunkedArray) -> bool:
-    return bool(column[0].as_py().strip()) or _holds(column, r"[^ \t\r\n]")
 
 
 def numbers(column: pa.ChunkedArray) -> Floats:
@@ -201,22 +216,32 @@ def numbers(column: pa.ChunkedArray) -> Floats:
     Commas are decimal marks only if no cell has a point, and some comma can't mark thousands.
     """
     try:
-        parts = spread(lambda chunk: chunk.cast(pa.float64()), column.chunks, len(column))
-        return pa.chunked_array(parts, pa.float64()).to_numpy()
+        return column.cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:
-        column = pc.utf8_trim_whitespace(column)
-    if _holds(column, r"^\d+,(\d{1,2}|\d{4,})$|^0,\d|,\d+[eE]") and not _holds(column, r"\."):
-        column = pc.replace_substring(column, ",", ".")
-    valid = pc.match_substring_regex(column, f"^{NUMBER}$")
+        if holds(column, r"^\d+,(\d{1,2}|\d{4,})$|^0,\d|,\d+[eE]") and not holds(column, r"\."):
+            column = pc.replace_substring(column, ",", ".")
+    valid = pc.match_substring_regex(column, f"^{rows.NUMBER}$")
     return pc.if_else(valid, column, "nan").cast(pa.float64()).to_numpy()
 
 
-def checked_amounts(table: Table, index: int, what: str, wanted: Floats | bool = True) -> Floats:
-    """A column of finite numbers, zero or above, or an error that names the first bad line."""
-    values = numbers(table.columns[index])
-    if (bad := ~((values >= 0) & (values < np.inf)) & wanted).any():
+def marks(column: pa.ChunkedArray) -> Floats:
+    """As `numbers`, but a mark such as x or TRUE is 1, and an empty cell, NA or FALSE is 0."""
+    if np.isnan(values := numbers(column)).any():
+        lower = pc.utf8_lower(column)
+        yes, no = (pc.is_in(lower, pa.array(x, lower.type)).to_numpy() for x in (YES, NO))
+        values = np.where(yes | no, yes, values)
+    return values
+
+
+def checked_amounts(table: Table, index: int, what: str, wanted: Mask | None = None) -> Floats:
+    """A column of finite numbers, zero or above, or an error that names the first bad line.
+
+    Each row that is `wanted` must have a number. With no such mask, the cells may be `marks`.
+    """
+    values = (marks if wanted is None else numbers)(table.columns[index])
+    if (bad := ~((values >= 0) & (values < np.inf)) & (wanted is None or wanted)).any():
         row = int(bad.argmax())
-        text = table.columns[index][row].as_py().strip()
+        text = table.columns[index][row].as_py()
         problem = f"has the {what} {text[:40]!r}" if text else f"has no {what}"
         raise InputError(
             f"{table.place(row)} {problem}; each {what} must be a finite number, zero or above, "

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from geonmf._support.arrays import Floats, Indices
 from geonmf._support.lazy import lazy_property
+from geonmf._support.sparse_product import shared_product
 from geonmf._support.words import counted
 
 
@@ -72,7 +73,8 @@ class Graph:
 
     def multiply(self, columns: Floats) -> Floats:
         """A times a vector of length n, or a matrix with n rows."""
-        return self.adjacency @ columns
+        with shared_product(self.adjacency) as multiply:
+            return multiply(columns)
 
     def restricted(self, rows: Indices) -> Self:
         """The graph among the nodes at `rows`, which are in rising order."""

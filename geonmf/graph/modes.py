@@ -36,29 +36,26 @@ def words(text: str) -> list[str]:
     return re.findall(r"\d+|[^\W\d_]+", spaced.lower())
 
 
-def named_ends(names: Sequence[str]) -> tuple[int, int] | None:
-    """The first columns that are named for a source and for a target, if there are both."""
-    found = [
-        [index for index, name in enumerate(names[:100]) if ends & set(words(name))]
+def named_ends(names: Sequence[str], plain: bool = False) -> tuple[int, int] | None:
+    """The columns that are named for a source and a target. `plain` names have no other words."""
+    split = [set(words(name)) - {"node", "id"} for name in names[:100]]
+    sources, targets = (
+        [index for index, name in enumerate(split) if name & ends and (len(name) == 1 or not plain)]
         for ends in (SOURCE_WORDS, TARGET_WORDS)
-    ]
-    pairs = [(first, second) for first in found[0] for second in found[1] if first != second]
-    # Of source,from,to the ends are the two that stand together.
+    )
+    pairs = [(i, j) for i in sources for j in targets if i != j]
+    # The plainest names come first, and of source,from,to the two that stand together.
     return min(
-        pairs,
-        key=lambda x: (len(words(names[x[0]] + " " + names[x[1]])), abs(x[1] - x[0])),
-        default=None,
+        pairs, key=lambda x: (len(split[x[0]] | split[x[1]]), abs(x[1] - x[0])), default=None
     )
 
 
 def name_one_kind(first: str, second: str) -> bool:
     """Whether two columns are named as the ends of an edge: from and to, gene A and gene B."""
-    one, other = (set(words(name)) - {"id", "name"} for name in (first, second))
-    if one & SOURCE_WORDS and other & TARGET_WORDS:
-        return True
-    stems = [{word for word in name if len(word) > 1} for name in (one, other)]
+    one, other = ({x for x in words(name) if len(x) > 1} - {"id"} for name in (first, second))
+    within = bool(one and other) and (one < other or other < one)  # as in paper, cited paper
     one_word = len(first) > 3 and first[:-1].lower() == second[:-1].lower()  # as in nodea, nodeb
-    return stems[0] == stems[1] or bool(stems[0] & stems[1]) or one_word
+    return one == other or within or one_word or named_ends([first, second]) is not None
 
 
 def from_declared(edges: Edges, directed: bool, two_mode: bool | None, mutual: str) -> Graph:
@@ -214,7 +211,7 @@ def _are_two_modes(edges: Edges, header: Header, sends: Mask, receives: Mask) ->
     returned = (listed.multiply(listed.T).nnz - listed.diagonal().sum()) / max(len(rising), 1)
     if m >= FEW_EDGES and (returned > 0.9 or (not loops and returned > 0.3 and not stops_short)):
         return False
-    if chance >= 7 and loops < chance / 10 and not (two_kinds and stops_short):
+    if chance >= 5 and loops < chance / 10 and not (two_kinds and stops_short):
         return False
     if stops_short and m >= FEW_EDGES and loops >= max(3, chance / 3):
         return True

@@ -75,7 +75,7 @@ def test_matrices(kind):
 @pytest.mark.parametrize("kind", ["gml", "graphml", "json", "mtx", "npz", "mat"])
 def test_a_file_cut_short_is_refused(kind):
     data = (DOCUMENTS | MATRICES)[kind]
-    with pytest.raises(InputError, match=r"cut short|damaged"):
+    with pytest.raises(InputError, match="cut short"):
         read_graph(data[:-12])
 
 
@@ -135,14 +135,14 @@ def test_workbooks():
     with pytest.raises(InputError, match="Row 5 has the weight '-1'"):
         read_graph(workbook(links=[*rows, [None, "b", "c", -1]]))
     two = workbook(old=[[1, 2]], new=[[3, 4]])
-    with pytest.raises(InputError, match="choose a part: old, new"):
+    with pytest.raises(InputError, match=r"part='old' if .* or part='new'"):
         read_graph(two)
     assert read_graph(two, part="new").nodes == ["3", "4"]
 
 
 def test_one_of_several_matrices_must_be_chosen():
     data = saved(lambda to: scipy.io.savemat(to, {"x": MATRIX, "y": 2 * MATRIX, "club": [1, 1, 2]}))
-    with pytest.raises(InputError, match="choose a part: x, y"):
+    with pytest.raises(InputError, match=r"part='x' if .* or part='y'"):
         read_graph(data)
     graph = read_graph(data, part="y")
     assert graph.adjacency.max() == 4
@@ -190,13 +190,13 @@ WILD_INDICES = {
         (b"\x89PNG\r\n", "image"),
         (b"<!doctype html><html lang=en><body>404", "web page"),
         (b'{"name": "package"}', '"links" or "edges"'),
-        (b"[" * 100_000, "damaged"),
+        (b"[" * 100_000, "not read"),
         (b"1 2\n\0\0\0", "Line 2 holds a NUL"),
         (b'<?xml version="1.0"?><!DOCTYPE g [<!ENTITY a "aa">]><graphml>&a;</graphml>', "entities"),
         (gzip.compress(b"1 2\n" * 99)[:-9], "cut short"),
         (zipped("edges.csv", "1,2"), "zip archive, of edges.csv"),
-        (saved(lambda to: np.savez(to, A=np.ones((2, 3)))), "no square matrix"),
-        (saved(lambda to: np.savez(to, **WILD_INDICES)), "damaged"),
+        (saved(lambda to: np.savez(to, A=np.ones(3))), "no matrix"),
+        (saved(lambda to: np.savez(to, **WILD_INDICES)), "not read"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -313,3 +313,79 @@ def test_what_a_format_allows_is_read_whole(data, expected, note):
 def test_what_would_be_misread_is_refused(data, message):
     with pytest.raises(InputError, match=message):
         read_graph(data)
+
+
+PATH = {("a", "b"): 2, ("b", "c"): 3}
+VERTICES = '*Vertices 3\n1 "a"\n2 "b"\n3 "c"\n'
+PERIODS = '<attvalue for="weight" value="0.5" start="1"/><attvalue for="weight" value="1.5"/>'
+DIALECTS = {
+    "graph-tool": graphml(
+        '<edge source="a" target="b"><data key="w">0x1p+1</data><data key="v">1, 2</data></edge>'
+        '<edge source="b" target="c"><data key="w">0x1.8p+1</data></edge>',
+        '<key id="w" attr.name="weight" attr.type="float"/><key id="v" attr.type="vector_float"/>',
+    ),
+    "Neo4j": graphml(
+        '<key id="w" for="edge" attr.name="weight"/>'
+        '<edge source="a" target="b"><data key="w">2</data><data key="kind">x</data></edge>'
+        '<edge source="b" target="c"><data key="w">3</data></edge>'
+    ),
+    "changing weights": gexf(
+        f'<edge source="a" target="b"><attvalues>{PERIODS}</attvalues></edge>'
+        '<edge source="b" target="c" weight="3"/>',
+        '<attributes class="edge" mode="dynamic">'
+        '<attribute id="weight" title="Weight" type="float"/></attributes>',
+    ),
+    "Pajek": f'# me\n\n{VERTICES}*Arcs :1 "x"\n1 2 2 "o k"\n*Arcs :2 "y"\n2: 2 3 3\n*Edges\n',
+    "NumPy in GML": 'graph [ node [ id 0 label "a" ] node [ id 1 label "b" ] '
+    'node [ id 2 label "c" ]'
+    " edge [ source 0 target 1 weight NP.INT64(2) ] edge [ source 1 target 2 weight 3 ] ]",
+    "saved DL": 'DL\nN=3\nFORMAT = FULLMATRIX DIAGONAL PRESENT\nROW LABELS:\n"a"\n"b"\n"c"\n'
+    'COLUMN LABELS:\n"a"\n"b"\n"c"\nLEVEL LABELS:\n"Page 1"\nDATA:\n0 2 0\n2 0 3\n0 3 0\n',
+    "DL list": "dl n=3, format=edgelist1\nlabels embedded:\ndata:\na b 2\nb c 3\n",
+    "DL matrix": "dl n = 3\nlabels embedded\ndata:\na b c\na 0 2 0\nb 0 0 3\nc 0 0 0\n",
+}
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_other_programs_ways_of_writing_a_format(dialect):
+    data = DIALECTS[dialect]
+    assert edges(read_graph(data if isinstance(data, bytes) else data.encode())) == PATH
+
+
+def test_a_gml_name_is_decoded_once():
+    names = ["&#65;", "&amp;", "A & é"]
+    assert read_graph(saved(lambda to: nx.write_gml(nx.path_graph(names), to))).nodes == names
+    assert read_graph(b'graph [ node [ id 1 label "&amp;#65;" ] ]').nodes == ["&#65;"]
+
+
+TABLE = np.array([[1, 0, 1, 0], [0, 1, 1, 1]])
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"*Vertices 6 2\n*Edges\n1 3\n5 1\n2 4\n2 5\n2 6\n",
+        b"dl nr=2 nc=4 format=nodelist2\ndata:\n1 1 3\n2 2 3 4\n",
+        saved(lambda to: scipy.io.mmwrite(to, scipy.sparse.coo_array(TABLE))),
+        saved(lambda to: np.savez(to, X=TABLE)),
+    ],
+    ids=["Pajek", "DL", "Matrix Market", "npz"],
+)
+def test_files_that_declare_two_modes(data):
+    graph = read_graph(data)
+    assert graph.sides.tolist() == [0, 0, 1, 1, 1, 1]
+    assert (graph.adjacency[:2, 2:].toarray() == TABLE).all()
+
+
+def test_a_saved_array_that_could_be_edges_is_asked_about():
+    data = saved(lambda to: np.savez(to, edges=[[0, 1], [1, 2], [2, 3]]))
+    with pytest.raises(InputError, match="list of edges or a table"):
+        read_graph(data)
+    assert read_graph(data, two_mode=False).nodes == ["0", "1", "2", "3"]
+
+
+def test_direction_is_kept_only_if_the_file_has_it():
+    arcs = read_graph(DIALECTS["Pajek"].encode(), directed=True)
+    assert edges(arcs) == {("receiver b", "sender a"): 2, ("receiver c", "sender b"): 3}
+    with pytest.raises(InputError, match="no direction"):
+        read_graph(DOCUMENTS["gml"], directed=True)

@@ -1,7 +1,7 @@
 import networkx as nx
 import pytest
 
-from geonmf import InputError, as_graph
+from geonmf import InputError, as_graph, read_graph
 from geonmf.files.groups import group_attributes, groups_from_attribute, read_groups
 
 NODES = ["007", "7", "NA", "d"]
@@ -37,7 +37,7 @@ def test_layouts(text, names, expected):
         ("node,group\np,x\n", "No node .* 'p'"),
         ("007\n7\n", "a column of nodes and one of groups"),
         ("node,group,weight\n7,x,1\nd,x,-1\n", "Line 3 has the weight '-1'"),
-        ("node,sex,town\n7,f,x\n", "choose one"),
+        ("node,sex,town\n7,m,Oslo\n", "column='sex' if"),
         ("".join(f"7,g{x}\n" for x in range(600)), "600 groups"),
     ],
 )
@@ -60,3 +60,67 @@ def test_groups_from_an_attribute():
     assert groups.names == ("Mr. Hi", "Officer")
     assert groups.memberships.sum(axis=0).tolist() == [17, 17]
     assert groups.known.tolist() == [True] * 34 + [False]
+
+
+PEOPLE = [str(number) for number in range(1, 13)]
+TEAMS = [{1}] * 4 + [{2}] * 4 + [{3}] * 4
+OVERLAPPING = [{1, 2}, {1, 2, 3}, *TEAMS[2:]]
+COLOURS = ["", "red", "blue", "green"]
+
+
+def lines(row, teams=TEAMS, header=""):
+    return header + "\n".join(row(n, sorted(x)) for n, x in zip(PEOPLE, teams, strict=True))
+
+
+def members(team, teams):
+    return [node for node, each in zip(PEOPLE, teams, strict=True) if team in each]
+
+
+@pytest.mark.parametrize(
+    ("text", "teams"),
+    [
+        (lines(lambda n, x: f"{n},{x[0]},{20 + int(n)}", header="name,department,age\n"), TEAMS),
+        (lines(lambda n, x: f"{n}.0,{x[0]}.0"), TEAMS),
+        (lines(lambda n, x: f"{n},{(str.upper, str)[int(n) % 2](COLOURS[x[0]])}"), TEAMS),
+        (lines(lambda n, x: f"{int(n) - 1},{n},{x[0]}", header=",node,team\n"), TEAMS),
+        (lines(lambda n, x: f'"{n}",{x[0]}', header='"","x"\n'), TEAMS),
+        (lines(lambda n, x: f"{n};{x[0]}", header="Teams in 2024\n\nWho;Team\n"), TEAMS),
+        (lines(lambda n, x: f"{n},{x[0]}") + "\nTotal,12", TEAMS),
+        (lines(lambda n, x: f"{n}\t{' '.join(map(str, x))} ", OVERLAPPING), OVERLAPPING),
+        (lines(lambda n, x: " ".join(map(str, [n, *x])), OVERLAPPING), OVERLAPPING),
+        (lines(lambda n, x: f"{n},{'; '.join(COLOURS[a] for a in x)}", OVERLAPPING), OVERLAPPING),
+        (
+            lines(
+                lambda n, x: f"{n},{','.join('x' * (a in x) for a in (1, 2, 3))}",
+                OVERLAPPING,
+                "id,p,q,r\n",
+            ),
+            OVERLAPPING,
+        ),
+        ("\n".join("\t".join(members(team, TEAMS)) for team in (1, 2, 3)), TEAMS),
+        ("\n".join(" ".join(members(team, OVERLAPPING)) for team in (1, 2, 3)), OVERLAPPING),
+        ("\n".join(" ".join([f"circle{x}", *members(x, TEAMS)]) for x in (1, 2, 3)), TEAMS),
+    ],
+    ids=lambda value: value[:24] if isinstance(value, str) else "",
+)
+def test_groups_as_people_save_them(text, teams):
+    expected = [[(team in each) / len(each) for team in (1, 2, 3)] for each in teams]
+    assert read_groups(text.encode(), PEOPLE).memberships.tolist() == expected
+
+
+def test_numbered_departments_and_ages_are_not_shares():
+    text = lines(lambda n, x: f"{n},{x[0]},{20 + int(n) % 5}", header="name,department,age\n")
+    with pytest.raises(InputError, match="column='department' if"):
+        read_groups(text.encode(), PEOPLE)
+
+
+def test_a_missing_value_is_no_group():
+    groups = read_groups(b"node,group\n007,x\n7,y\nNA,y\nd,NA\n", NODES)
+    assert groups.memberships.tolist() == HARD
+
+
+def test_groups_reach_both_rows_of_a_directed_graph_and_one_side_of_two_modes():
+    arcs = read_graph(b"1,2\n2,3\n", directed=True)
+    assert read_groups(b"1,x\n3,y\n", arcs).known.tolist() == [True, False, True] * 2
+    films = read_graph(b"user,film\n1,1\n2,1\n2,2\n", two_mode=True)
+    assert read_groups(b"film,genre\n1,x\n2,y\n", films).known.tolist() == [0, 0, 1, 1]

@@ -1,0 +1,54 @@
+"""Other programs' ways of writing a format, rewritten in the form that our parser knows."""
+
+import re
+
+
+def standard_form(kind: str, data: bytes) -> bytes:
+    """The same graph, in the plain form of its format."""
+    rewrite = {"text": _text, "GML": _gml, "Pajek": _pajek, "Matrix Market": _matrix_market}
+    return rewrite[kind](data) if kind in rewrite else data
+
+
+def _text(data: bytes) -> bytes:
+    if re.match(rb"\d+::\d+", data):  # MovieLens
+        return data.replace(b"::", b"\t")
+    if re.match(rb"(?:#.*\n)*[^\r\n{]+[ \t,]\{(?:'|\})", data[:1000]):
+        # networkx.write_edgelist ends each line with a dict, of which only the weight matters.
+        weight = rb"\{(?:'weight': (?:np\.\w+\()?([^,})\n]+)|[^\n])*+"
+        default = b"1" if b"'weight': " in data else b""
+        return re.sub(weight, lambda found: found[1] or default, data)
+    listing = re.match(rb"(?:[^:,\t\n]+:(?: [^:\n]*)?\r?(?:\n|$)){3}", data[:100_000])
+    if listing and data.count(b":") > data.strip().count(b"\n"):  # each line is "node: neighbors"
+        return data.replace(b":", b"," if b"," in data else b" ")
+    return data
+
+
+def _gml(data: bytes) -> bytes:
+    data = re.sub(rb"(?<= )NP\.\w+\(([^\"()\s]+)\)(?=\s*[\n\]])", rb"\1", data)  # by networkx
+    # igraph decodes &amp; but not &#233;. Once escaped, both are left to our parser.
+    return data.replace(b"&", b"&amp;")
+
+
+def _pajek(data: bytes) -> bytes:
+    """Leave out comments, empty sections, and all of an edge but its ends and its weight."""
+    sections = re.split(rb"(?m)^[ \t]*(?=\*)", re.sub(rb"(?m)^[ \t]*[#%].*\n", b"", data))
+    kept = []
+    for section in sections:
+        if found := re.match(rb"(?i)(\*(?:(arcs|edges)\b|\w+list|matrix)).*", section):
+            lines = section[found.end() :]
+            if found[2]:
+                edge = rb"(?m)^[ \t]*(?:\d+:\s*)?(\d+\s+\d+(?:[ \t]+[-+.\d]\S*)?).*"
+                lines = re.sub(edge, rb"\1", lines)
+            section = found[1] + lines if lines.strip() else b""
+        if not section.lower().startswith(b"*description"):
+            kept.append(section)
+    return re.sub(rb"\n\s*\n", b"\n", b"".join(kept).lstrip())
+
+
+def _matrix_market(data: bytes) -> bytes:
+    """Network Repository's banner has one %, and its line of sizes may be a comment."""
+    data = b"%%" + data.strip().lstrip(b"%") + b"\n"
+    sizes = re.match(rb"(?:%.*\n)*?(%)\s*\d+\s+\d+\s+(\d+)\s*\n(?!%)", data)
+    if sizes and int(sizes[2]) == data.count(b"\n", sizes.end()):
+        return data[: sizes.start(1)] + data[sizes.end(1) :]
+    return data
