@@ -39,7 +39,7 @@ _SIGNATURES = {
     "XML": rb"\s*<(?:\?xml|!--|!doctype|(?:graphml|gexf|html)[\s>])",
     "Matrix Market": rb"\s*%%?MatrixMarket",
     "Pajek": rb"(?:\s|[%#][^\r\n]*+)*+\*(?:vertices|network)\s",
-    "UCINET DL": rb"\s*dl[\s,]+(?:n[rcm]?[ =]+\d+\b|format[ =])[\s\S]*\bdata\s*:",
+    "UCINET DL": rb"\s*dl[\s,]+(?:n[rcm]?[ =]+\d+\b|format[ =])",
     "JSON": rb"\s*(?:\{\s*[\"}]|\[\s*[\[{\]])",
     "GML": rb"(?:\s|#[^\r\n]*+|(?!graph\b)\w++\s++(?:\"[^\"]*\"|[\d.]++))*+graph\s*\[",
 }

@@ -126,7 +126,11 @@ def table_start(head: Sequence[Row], is_header: IsHeader, last_line: Callable[[]
             title = lone or ((odd or headed) and not is_header(above))
             title = title or (marked and all(is_number(row[0]) for _, row in head[index:]))
         else:
-            counted = odd and len(filled) <= 3 <= len(head) - index and str(last_line() - line + 1) in above
+            counted = (
+                odd
+                and len(filled) <= 3 <= len(head) - index
+                and str(last_line() - line + 1) in above
+            )
             title = counted or (lone and seen[filled[0]] == 1)
         start = index if title else start
     return start

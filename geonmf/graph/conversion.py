@@ -87,7 +87,7 @@ def as_graph(
 
 def as_network(
     source: Any,
-    k: int = 64,
+    k: int,
     weight: Hashable | None = "weight",
     directed: bool = False,
     two_mode: bool | None = None,
