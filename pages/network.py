@@ -2,54 +2,80 @@ import streamlit as st
 
 from geonmf.ui import address
 from geonmf.ui.controls import controls_and_body, on_phones
-from geonmf.ui.network import communities, groups, reading, results, source, trust
+from geonmf.ui.network import (
+    communities,
+    fitting,
+    glue,
+    node_table,
+    nodes,
+    reading,
+    saving,
+    source,
+    splits,
+    trust,
+)
 from geonmf.ui.progress import Progress
-from geonmf.ui.text import warn
+
+TABS = ["Communities", "Nodes", "Links", "Choose K", "Can I trust this?", "Save and send"]
 
 address.arrive("network")
 
 side, body = controls_and_body()
 with body:
-    read_place = st.container(border=True)
-    progress = Progress()
-with side:
-    loaded = source.source_controls(progress)
-with read_place:
-    reading.reading_panel(loaded)
-
-choice = communities.suggestion(loaded, progress)
-with side:
-    k = communities.k_slider(loaded, choice)
-    with (more := on_phones("last", "model")):
-        communities.evidence_panel(choice, k)
-        method = communities.method_picker()
-        known = groups.group_controls(loaded)
-
-with body:
+    top, progress = st.container(key="top"), Progress()
+session = source.current_session(progress)
+with top:
     with st.container():
-        view = communities.fitted_view(loaded, k, method, progress)
-        doubts = communities.doubts(view, choice) if view else []
-        if doubts:
-            warn(" ".join(doubts))
-        if view and known:
-            groups.score_panel(view, known)
-            view = groups.tinted(view, known)
-    if view:
-        view = results.with_picks(loaded, view)
-        titles = ["Picture", "Members", "Can I trust this?", "Download"]
-        picture, members, trusted, files = st.tabs(titles, key="network_tab", on_change="rerun")
-        if picture.open:
-            with picture:
-                results.search_panel(loaded, view)
-                results.picture_panels(loaded, view)
-        if members.open:
-            with members:
-                results.member_panels(loaded, view)
-        if trusted.open:
-            with trusted:
-                trust.trust_panels(loaded, view.fit)
-        if files.open:
-            with files:
-                results.download_panel(loaded, view, [*doubts, choice.summary])
-        with more:
-            communities.name_controls(loaded, view)
+        reading.refusal_panel(session)
+    with st.container(border=True):
+        reading.reading_panel(session)
+    glue.mount(session)
+
+with side:
+    source.source_controls(session)
+    fitting.k_slider(session.shown, progress)
+    with on_phones("last", "model"):
+        fitting.method_picker(session.shown)
+        node_table.node_table_controls(session)
+
+with body, st.container():
+    shown = fitting.fitted(session.shown, progress)
+if shown:
+    overview, members, links, choosing, trusted, files = body.tabs(
+        TABS, key="network_tab", on_change="rerun"
+    )
+    if overview.open:
+        with overview:
+            with st.container():
+                node_table.score_panel(shown.project)
+            left, right = st.columns(2, gap="medium")
+            with left:
+                communities.network_panel(shown)
+            with right:
+                nodes.story_panel(shown)
+                communities.community_list(shown)
+            communities.mixture_panels(shown)
+    if members.open:
+        with members:
+            left, right = st.columns([2, 3], gap="medium")
+            with left:
+                nodes.search_box(shown)
+                nodes.story_panel(shown)
+                nodes.bridge_panel(shown)
+            with right:
+                nodes.table_panel(shown)
+    if links.open:
+        with links:
+            communities.link_panels(shown)
+    if choosing.open:
+        with choosing:
+            splits.splits_panel(shown)
+    if trusted.open:
+        left, right = trusted.columns(2, border=True)
+        with left:
+            trust.prediction_panel(shown)
+        with right:
+            trust.twins_panel(shown)
+    if files.open:
+        with files:
+            saving.saving_panels(shown)

@@ -11,21 +11,21 @@ from waiting import until
 WATCHED = """
 import gc, pathlib, sys, threading, time, weakref
 from geonmf.cli import main
-from geonmf.ui import server, upkeep
-from geonmf.ui.network import source
+from geonmf.ui import internals, upkeep
+from geonmf.ui.network import workspace
 
-def load(title, *details, real=source.load, mark=sys.argv[1]):
-    loaded = real(title, *details)
-    if title == "private.csv":
-        weakref.finalize(loaded, pathlib.Path(mark).touch)
-    return loaded
+def read(source, real=workspace.read_network, mark=sys.argv[1]):
+    network = real(source)
+    if source.title == "private.csv":
+        weakref.finalize(network.graph.adjacency, pathlib.Path(mark).touch)
+    return network
 
 def collect():  # with so short a TTL, the session's last run can outlive the server's collection
     while not time.sleep(0.5):
         gc.collect()
 
 threading.Thread(target=collect, daemon=True).start()
-source.load, upkeep.TIDY_SECONDS, server.DOWNLOAD_SECONDS = load, 0.2, 10
+workspace.read_network, upkeep.TIDY_SECONDS, internals.DOWNLOAD_SECONDS = read, 0.2, 10
 main(["--server.disconnectedSessionTTL=1", *sys.argv[2:]])
 """
 
@@ -59,10 +59,10 @@ def test_an_upload_and_its_downloads_are_dropped_after_its_visitor_leaves(browse
         page.goto(f"{url}/network")
         page.get_by_text("Upload", exact=True).click()
         file = {"name": "private.csv", "mimeType": "text/csv", "buffer": b"1,2\n2,3\n3,1\n3,4\n"}
-        page.locator("input[type=file]").set_input_files(file)
+        page.locator(".st-key-upload_open input").set_input_files(file)
         expect(page.get_by_text("4 nodes, 4 edges")).to_be_visible()
         expect(plot(page, "own-network")).to_have_attribute("aria-label", re.compile("of 4 nodes"))
-        page.get_by_role("tab", name="Download").click()
+        page.get_by_role("tab", name="Save and send").click()
         with page.expect_download() as download:
             page.get_by_role("button", name="Memberships (CSV)").click()
         assert is_served(download.value.url) and not freed.exists()

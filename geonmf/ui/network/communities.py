@@ -1,165 +1,147 @@
-"""The choice of K and method, the fit, and its communities' lasting colours and names."""
+"""What are the communities? Their leaders, profiles and names, and the pictures of a fit."""
 
-from collections import Counter
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from itertools import compress
 
 import numpy as np
 import streamlit as st
 
-from geonmf._support.arrays import Floats
-from geonmf.charts.evidence import choice_chart
+from geonmf._support.arrays import Indices
+from geonmf._support.words import counted, shortened
+from geonmf.charts.bars import membership_bars
+from geonmf.charts.flows import flows_chart
+from geonmf.charts.heatmaps import block_heatmaps
+from geonmf.charts.network import network_chart
 from geonmf.charts.palette import colour
-from geonmf.charts.view import View
-from geonmf.errors import FitError
-from geonmf.evaluate.agreement import matching_slots
-from geonmf.evaluate.choose_k import Choice, choose_k
-from geonmf.files.exports import MAIN_COLUMN
-from geonmf.methods import METHODS, fit
-from geonmf.methods.fit_record import Fit
-from geonmf.methods.matching import widened
-from geonmf.settings import Settings
-from geonmf.ui import address
-from geonmf.ui.components import Slider, chart, sliders
-from geonmf.ui.controls import bound, setting_widget
-from geonmf.ui.limits import MAX_APP_COMMUNITIES
-from geonmf.ui.network.loaded import Loaded
-from geonmf.ui.progress import Progress
-from geonmf.ui.text import escaped, warn
+from geonmf.evaluate.members import leaders, main_communities
+from geonmf.evaluate.profiles import Profile, profiles
+from geonmf.files.project import Project
+from geonmf.ui.components import Card, chart_row
+from geonmf.ui.memory import remembered
+from geonmf.ui.network.fitting import PICKING, Shown
+from geonmf.ui.network.workspace import MAX_NAME_LETTERS
+from geonmf.ui.panels import pair_picker, simplex_card
+from geonmf.ui.text import escaped
 
-DEFAULT_METHOD = "refined"
+LEADERS = 8
+TRAITS = 3
+LABEL_LETTERS = 45
+LIST_LETTERS = 140  # about two lines
+PICTURE_HEIGHT = 540
+MAX_UNSCROLLED = 4  # communities in the list
 
 
-@dataclass
-class Communities:
-    """What lasts while K changes. A slot is a colour and a name."""
-
-    nodes: Sequence[Hashable]
-    holders: Floats  # n × slots: the community that last held each
-    shown: list[int] = field(default_factory=list)
-    names: dict[int, str] = field(default_factory=dict)
-
-    def take(self, fitted: Fit) -> View:
-        """A new fit, with each of its communities in the slot of the one that it is most like."""
-        if fitted.nodes is not self.nodes:  # the file has been read another way
-            before = {node: row for row, node in enumerate(self.nodes)}
-            rows = [before.get(node, -1) for node in fitted.nodes]
-            self.nodes, self.holders = fitted.nodes, np.pad(self.holders, ((0, 1), (0, 0)))[rows]
-        columns = fitted.memberships
-        slots = np.array(matching_slots(columns, self.holders, self.shown))
-        if not self.shown:  # the largest comes first
-            slots = np.argsort(np.argsort(-columns.sum(axis=0), kind="stable"))
-        self.holders, self.shown = widened(self.holders, slots.max() + 1), np.sort(slots).tolist()
-        self.holders[:, slots] = columns
-        return View(fitted.reordered(np.argsort(slots)), self.shown)
-
-    def name(self, slot: int) -> str:
-        return self.names.get(slot) or str(slot + 1)
+def network_panel(shown: Shown) -> None:
+    """The drawing of the network, in which nodes can be picked."""
+    drawing = network_chart(shown.view, shown.project.graph.adjacency)
+    card = Card("own-network", drawing, "The network", "click a node for its story")
+    chart_row([card], PICTURE_HEIGHT, PICKING.pick)
 
 
-def suggestion(loaded: Loaded, progress: Progress) -> Choice:
-    if "choice" not in loaded.state:
-        with progress.step("Choosing K", 0.35, loaded.is_large):
-            try:
-                loaded.state["choice"] = choose_k(loaded.graph, max_k=MAX_APP_COMMUNITIES)
-            except FitError as error:
-                loaded.state["choice"] = Choice(1, (), str(error), np.zeros(0), 1, np.zeros(0))
-    return loaded.state["choice"]
+def community_list(shown: Shown) -> None:
+    """Each community, largest first, with its leaders, its profile, and a box for its name."""
+    project, k = shown.project, shown.project.fit.k
+    key = shown.result, project.graph, project.label
+    described, texts = remembered("profiles", key, lambda: _described(project))
+    sizes = np.bincount(main_communities(project.fit) + 1, minlength=k + 1)[1:].tolist()
+    # The boxes follow the fit, so that what was typed for one community never lands on another.
+    # They are not `bound`, which would overwrite one that is typed in while the page runs.
+    version = id(shown.result.labelling), st.session_state.setdefault("suggestions used", 0)
+    boxes = [f"name {version} {a}" for a in range(k)]
+
+    def rename(community: int) -> None:
+        shown.work.rename(shown.result, community, st.session_state[boxes[community]])
+
+    def take_suggestions() -> None:
+        st.session_state["suggestions used"] += 1
+        for a, name in enumerate(shown.work.project(shown.result).names):
+            if not name:
+                shown.work.rename(shown.result, a, described[a].suggested_name)
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{counted(k, 'community', 'communities')}** · type to name", width="stretch")
+        st.button("Use the suggestions", on_click=take_suggestions, disabled=all(project.names))
+    height = PICTURE_HEIGHT if k > MAX_UNSCROLLED else "content"
+    with st.container(height=height, border=False, key="community_list"):
+        for a, profile in enumerate(described):
+            with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+                st.markdown(f"{swatch(project, a)} **{a + 1}**", width=44)
+                st.text_input(
+                    f"Name of community {a + 1}",
+                    project.names[a],
+                    key=boxes[a],
+                    max_chars=MAX_NAME_LETTERS,
+                    placeholder=profile.suggested_name,
+                    autocomplete="off",
+                    label_visibility="collapsed",
+                    on_change=partial(rename, a),
+                )
+                st.caption(counted(sizes[a], "node"), width=90, text_alignment="right")
+            st.markdown(texts[a])
 
 
-def k_slider(loaded: Loaded, choice: Choice) -> int:
-    """K, which starts at the suggested one."""
-    linked = int(np.count_nonzero(loaded.graph.degrees))
-    stops = range(2, max(2, min(MAX_APP_COMMUNITIES, linked // 2)) + 1)
-    k = next((x for x in stops if str(x) == address.page_values().get("k")), max(2, choice.k))
-    caption = f"suggested: {choice.k}" if choice.k > 1 else "no communities show"
-    if choice.runners_up:
-        caption += f"; next best: {', '.join(map(str, choice.runners_up))}"
-    row = Slider("k", "K · communities", k, stops, "How many communities to look for.", caption)
-    sliders("network_k", [row], address.change_page_values)
-    return k
+def swatch(project: Project, community: int) -> str:
+    """A square in the community's colour, as Markdown."""
+    return f":color[■]{{foreground='{colour(project.colours[community])}'}}"
 
 
-def evidence_panel(choice: Choice, k: int) -> None:
-    chart("evidence", choice_chart(choice, k), 150, _use_clicked_k)
-    st.caption(escaped(choice.reason))
+def listed(labels: Sequence[str], rows: Indices) -> str:
+    """As many of these nodes' names as fit in two lines, as Markdown."""
+    names = [shortened(labels[row], LABEL_LETTERS) for row in rows.tolist()]
+    room = np.cumsum([len(name) + 3 for name in names]) <= LIST_LETTERS
+    return " · ".join(map(escaped, compress(names, room)))
 
 
-def method_picker() -> str:
-    linked = address.page_values().get("method", "")
-    method = linked if linked in METHODS else DEFAULT_METHOD
-    setting_widget("method", Settings(method=method), address.change_page_values)
-    return method
+def _described(project: Project) -> tuple[list[Profile], list[str]]:
+    """Each community's profile, and that with its leaders as Markdown."""
+    fit, graph = project.fit, project.graph
+    described = profiles(fit, graph, project.labels)
+    lines: list[list[str]] = [[] for _ in described]
+    for side in (None,) if graph.sides is None else (0, 1):
+        title = "" if side is None else f"*{escaped(graph.side_names[side])}:* "
+        for a, rows in enumerate(leaders(fit, graph.degrees, LEADERS, side=side)):
+            lines[a] += [title + listed(project.labels, rows)] * bool(len(rows))
+    for a, profile in enumerate(described):
+        lines[a] = lines[a] or ["No node has it as its main community."]
+        if profile.traits:
+            lines[a].append(f":gray[{'; '.join(map(escaped, profile.traits[:TRAITS]))}]")
+    return described, ["  \n".join(text) for text in lines]
 
 
-def _use_clicked_k(ids: list[Any]) -> None:
-    address.change_page_values({"k": ids[0]} if ids else {})
+def mixture_panels(shown: Shown) -> None:
+    """The simplex and the membership bars, and the method's notes."""
+    view = shown.view
+    bars = partial(membership_bars, view)
+    cards = [
+        simplex_card("own-simplex", view, "each node at its estimated memberships"),
+        Card("own-bars", bars, "Memberships", "a bar for each node", width=1.2),
+    ]
+    chart_row(cards, 480, PICKING.pick)
+    pair_picker("own", view)
+    for note in view.fit.notes:
+        if note not in shown.project.graph.notes:
+            st.caption(escaped(note))
 
 
-def fitted_view(loaded: Loaded, k: int, method: str, progress: Progress) -> View | None:
-    """The fit, with its communities' names. If the method fails, says why and returns None."""
-    empty = Communities((), np.zeros((0, 0), np.float32))
-    communities: Communities = loaded.kept.setdefault("communities", empty)
-    view = loaded.state.get("view")
-    if view is None or (view.fit.k, view.fit.method) != (k, method):
-        try:
-            with progress.step(f"Fitting {k} communities", 0.6, loaded.is_large):
-                loaded.state["view"] = view = communities.take(fit(loaded.graph, k, method))
-        except FitError as error:
-            warn(f"{error} {'Lower K, or try' if k > 2 else 'Try'} another method.")
-            return None
-    return replace(view, names=[communities.name(slot) for slot in range(view.width)])
-
-
-def doubts(view: View, choice: Choice) -> list[str]:
-    """What anyone who reads this fit should know first."""
-    fitted, found = view.fit, []
-    if choice.k == 1:
-        found.append(
-            f"This graph shows no community structure. A fit with K = {fitted.k} still draws a "
-            "convincing picture, but it is likely to be a picture of noise."
-        )
-    elif not fitted.corners_found:
-        found.append(
-            f"{METHODS[fitted.method].label} could not set all {fitted.k} communities clearly "
-            "apart, so some of them may be chance. Try a smaller K, or another method."
-        )
-    if fitted.unplaced.mean() > 0.02:
-        found.append(
-            "Nodes that no community reaches get the average membership: "
-            f"{fitted.unplaced.sum():,} of {len(fitted.nodes):,}. “How it is read” can keep "
-            "the largest component alone."
-        )
-    return found
-
-
-def name_controls(loaded: Loaded, view: View) -> None:
-    communities: Communities = loaded.kept["communities"]
-    menu = st.expander("Rename communities", key="renaming", on_change="rerun")
-    for slot in view.slots if menu.open else ():
-        with menu:
-            st.text_input(
-                f":color[■]{{foreground='{colour(slot)}'}} Community {slot + 1}",
-                max_chars=40,
-                placeholder=str(slot + 1),
-                **bound(
-                    f"name_{slot}",
-                    communities.names.get(slot, ""),
-                    partial(_rename, communities, slot),
-                ),
-            )
-
-
-def _rename(communities: Communities, slot: int, name: str) -> None:
-    communities.names[slot] = name.strip()
-
-
-def column_names(view: View) -> list[str]:
-    """The fitted communities' names as headings of a table, where no two may be the same."""
-    names = [view.name(slot) for slot in view.slots]
-    names = [f"community {name}" if name.isdecimal() else name for name in names]
-    counts = Counter([*names, "node", "degree", "total weight", "bridging", MAIN_COLUMN])
-    pairs = zip(view.slots, names, strict=True)
-    return [name if counts[name] == 1 else f"{name} ({slot + 1})" for slot, name in pairs]
+def link_panels(shown: Shown) -> None:
+    """The observed flows beside B̂, which is easily taken for them."""
+    view, graph = shown.view, shown.project.graph
+    cards = [
+        Card(
+            "own-flows",
+            flows_chart(view, graph),
+            "Observed flows",
+            "where the edges are",
+            "Edges counted by the main communities of their two ends. Read traffic here.",
+        ),
+        Card(
+            "own-block",
+            block_heatmaps(view),
+            "Fitted rates B̂",
+            "between pure nodes",
+            "The model's chance of an edge between two pure nodes, over the largest. It can be 0 "
+            "under heavy traffic, which the model puts down to nodes that belong to both.",
+        ),
+    ]
+    chart_row(cards, 480 if view.fit.k <= 12 else 640)

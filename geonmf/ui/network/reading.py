@@ -1,65 +1,198 @@
-"""The card that says what was read, and the means to read it another way."""
+"""What was read, why a file was refused, and the controls that read it another way."""
 
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
+from functools import partial
 from typing import Any
 
+import numpy as np
+import pandas as pd
 import streamlit as st
 
-from geonmf._support.words import counted
+from geonmf._support.words import counted, shortened
+from geonmf.files.choices import ReadingChoices
+from geonmf.files.columns import Columns
+from geonmf.graph.ambiguity import ChoiceNeeded
 from geonmf.graph.examples import EXAMPLES
-from geonmf.ui.controls import bound
-from geonmf.ui.network.loaded import Loaded
-from geonmf.ui.network.source import read_again
-from geonmf.ui.text import escaped
+from geonmf.graph.graph import Graph
+from geonmf.ui.network.network import Source
+from geonmf.ui.network.session import Purpose, Session
+from geonmf.ui.text import escaped, warn
+
+WORKED_OUT = "Worked out"
+NO_WEIGHT = -1  # in place of a column's position
+MAX_LISTED_COLUMNS = 50
+DEFAULTS = asdict(ReadingChoices())
+
+# Each keyword of the readers: its label, and the values that it can have, in words.
+MENUS: dict[str, tuple[str, dict[Any, str]]] = {
+    "directed": ("Direction", {False: "Ignored", True: "Senders against receivers"}),
+    "mutual": ("A pair listed both ways", {"max": "The larger weight", "sum": "The sum"}),
+    "two_mode": ("Kinds of node", {None: WORKED_OUT, False: "One", True: "Two (two-mode)"}),
+    "largest_component": ("Components", {False: "All", True: "Only the largest"}),
+    "header": ("The first row", {None: WORKED_OUT, True: "Names the columns", False: "Is data"}),
+    "layout": (
+        "The table is",
+        {
+            None: WORKED_OUT,
+            "edges": "An edge on each row",
+            "matrix": "A matrix",
+            "neighbors": "Each node, then its neighbours",
+        },
+    ),
+    "encoding": ("Encoding", {x: x for x in ("utf-8", "windows-1252", "utf-16", "shift-jis")}),
+}
+COLUMN_LABELS = {
+    "source": "Source",
+    "target": "Target",
+    "weight": "Weight",
+    "key": "The nodes' ids",
+    "column": "The groups",
+}
+GRAPH_CONTROLS = ["source", "target", "weight", *MENUS, "part"]
+CONTROLS: dict[Purpose, list[str]] = {
+    "open": GRAPH_CONTROLS,
+    "read again": GRAPH_CONTROLS,
+    "node table": ["key", "encoding", "part"],
+    "groups": ["column", "encoding", "part"],
+}
 
 
-def reading_panel(loaded: Loaded) -> None:
+def reading_panel(session: Session) -> None:
     """What was read and what was done to it, with the means to read it another way."""
-    graph = loaded.graph
-    words, button = st.columns([4, 1], vertical_alignment="center")
-    counts = f"{graph.size_in_words}, {counted(loaded.components, 'component')}"
-    remarks = [EXAMPLES[loaded.example].credit] if loaded.example else []
-    if loaded.example and loaded.columns.names and loaded.reading.weighted:
+    work = session.shown
+    graph, columns = work.network.graph, work.network.columns
+    remarks = [EXAMPLES[work.example].credit] if work.example else []
+    if work.example and columns.weight:
         remarks.append("Edges have weights.")
-    words.markdown(f"**{escaped(loaded.title)}** · {counts}")
+    words, button = st.columns([4, 1], vertical_alignment="center")
+    components = counted(work.network.components, "component")
+    words.markdown(f"**{escaped(work.source.title)}** · {_size(graph)}, {components}")
     words.caption(escaped(" ".join([*remarks, *graph.notes]) or "Read as it is."))
-    with button.popover("How it is read", width="stretch"):
-        _reading_controls(loaded)
+
+    def read_again(source: Source) -> None:
+        st.session_state["how_read"] = False
+        session.ask("read again", source)
+
+    menu = button.popover("How it is read", width="stretch", key="how_read", on_change="rerun")
+    if menu.open and work.opened:
+        menu.caption("A project holds the graph as it was read. To change that, upload its file.")
+    elif menu.open:
+        controls = ["weight", "largest_component"] if work.example else GRAPH_CONTROLS
+        if columns.source is None:
+            controls = [name for name in controls if name not in ("source", "target", "header")]
+        with menu:
+            _choices_form("read", work.source, controls, columns, read_again)
 
 
-def _reading_controls(loaded: Loaded) -> None:
-    columns, reading = loaded.columns, loaded.reading
+def _size(graph: Graph) -> str:
+    if graph.sides is None:
+        return graph.size_in_words
+    counts = np.bincount(graph.sides, minlength=2).tolist()
+    sides = " and ".join(f"{n:,} “{x}”" for n, x in zip(counts, graph.side_names, strict=True))
+    return escaped(f"two-mode: {sides} nodes, {counted(graph.edge_count, 'edge')}")
 
-    def want(**changes: Any) -> None:
-        read_again(replace(reading, **changes))
 
-    if columns.source is not None and columns.target is not None:
-        ends = columns.source, columns.target
+def refusal_panel(session: Session) -> None:
+    """Why a file was not read, its first rows, and the choices that may settle it."""
+    if session.notice:
+        warn(session.notice)
+    if (refusal := session.refusal) is None:
+        return
+    source, error = refusal.request.source, refusal.error
+    ask = partial(session.ask, refusal.request.purpose)
+    readings = error.readings if isinstance(error, ChoiceNeeded) else {}
+    problem = error.problem if isinstance(error, ChoiceNeeded) else error
+    outcome = "not read that way" if refusal.request.purpose == "read again" else "not read"
+    with st.container(border=True):
+        warn(f"{source.title} was {outcome}. {problem}")
+        rows = [row[:MAX_LISTED_COLUMNS] for row in refusal.rows]
+        if rows:
+            table = pd.DataFrame(rows).rename(columns=lambda place: f"column {place + 1}")
+            st.dataframe(table, hide_index=True, row_height=26, placeholder="")
+        with st.container(horizontal=True):
+            for place, (words, choices) in enumerate(readings.items()):
+                st.button(
+                    escaped(words[:1].upper() + words[1:]),
+                    key=f"reading_{place}",
+                    on_click=partial(ask, source.read_with({**source.choices, **choices})),
+                    type="primary",
+                )
+            st.button("Dismiss", on_click=session.dismiss)
+        if isinstance(source.content, bytes):
+            asked = not readings and (isinstance(error, ChoiceNeeded) or bool(rows))
+            names = [cell.strip() for cell in rows[0]] if rows else []
+            with st.expander("Read it another way", expanded=asked):
+                controls = CONTROLS[refusal.request.purpose]
+                _choices_form("refused", source, controls, Columns(tuple(names)), ask)
 
-        def choose_end(place: int, name: str) -> None:
-            other = ends[place] if name == ends[1 - place] else ends[1 - place]
-            want(columns=(other, name) if place else (name, other))
 
-        st.toggle(
-            "The first row names the columns",
-            **bound(
-                "header", columns.header, lambda on: want(header=on, columns=None, weight=None)
-            ),
-        )
-        st.selectbox("Source", columns.names, **bound("from", ends[0], lambda x: choose_end(0, x)))
-        st.selectbox("Target", columns.names, **bound("to", ends[1], lambda x: choose_end(1, x)))
-    if others := [name for name in columns.names if name not in (columns.source, columns.target)]:
-        st.selectbox(
-            "Weight",
-            ["", *others],
-            format_func=lambda name: name or "None: every edge counts the same",
-            **bound(
-                "weight",
-                columns.weight or "",
-                lambda name: want(weight=name or None, weighted=bool(name)),
-            ),
-        )
-    st.toggle(
-        "Keep only the largest component",
-        **bound("largest", reading.largest_component, lambda on: want(largest_component=on)),
-    )
+def _choices_form(
+    name: str,
+    source: Source,
+    controls: Sequence[str],
+    columns: Columns,
+    on_submit: Callable[[Source], None],
+) -> None:
+    """A control for each choice, showing the source's own. Nothing happens until it is sent."""
+    present = _as_controls(source.choices)
+    # The keys follow the source, so that no other file's choices are left in the widgets.
+    keys = {control: f"{name} {control} {id(source)}" for control in controls}
+
+    def submitted() -> None:
+        chosen = {control: st.session_state[key] for control, key in keys.items()}
+        for end in {"source", "target"} & chosen.keys():
+            if chosen[end] is None and (chosen["source"], chosen["target"]) != (None, None):
+                found = getattr(columns, end)  # the other end was changed, and this one stays
+                chosen[end] = columns.names.index(found) if found else int(end == "target")
+        on_submit(source.read_with(_as_choices(present | chosen)))
+
+    with st.form(name, border=False):
+        row = st.container(horizontal=True)
+        for control, key in keys.items():
+            value = present.get(control)
+            if control == "part":
+                row.text_input(
+                    "Sheet or matrix", value or "", key=key, placeholder=WORKED_OUT, width=200
+                )
+                continue
+            label, options = MENUS.get(control) or _column_menu(control, columns, value)
+            options = {**options, value: options.get(value, str(value))}
+            row.selectbox(
+                label,
+                list(options),
+                list(options).index(value),
+                options.__getitem__,
+                key,
+                placeholder=options[value] if value is None else WORKED_OUT,
+                accept_new_options=control == "encoding",
+                width=200,
+            )
+        st.form_submit_button("Read it this way", on_click=submitted, type="primary")
+
+
+def _column_menu(control: str, columns: Columns, value: Any) -> tuple[str, dict[Any, str]]:
+    """A graph's columns are chosen by position, since its header may change with them."""
+    found = getattr(columns, control, None) if value is None else None
+    options: dict[Any, str] = {None: f"{WORKED_OUT}: {found}" if found else WORKED_OUT}
+    if control == "weight":
+        options[NO_WEIGHT] = "None: all edges alike"
+    for place, name in enumerate(columns.names[:MAX_LISTED_COLUMNS]):
+        options[name if control == "key" else place] = f"{place + 1}: {shortened(name, 40)}"
+    return COLUMN_LABELS[control], options
+
+
+def _as_controls(choices: Mapping[str, Any]) -> dict[str, Any]:
+    values = DEFAULTS | dict(choices)
+    values["source"], values["target"] = values.pop("columns") or (None, None)
+    return values if values.pop("weighted") else values | {"weight": NO_WEIGHT}
+
+
+def _as_choices(controls: Mapping[str, Any]) -> dict[str, Any]:
+    """The keywords that differ from the readers' defaults."""
+    choices = {**controls, "part": controls["part"] or None}
+    if (ends := (choices.pop("source"), choices.pop("target"))) != (None, None):
+        choices["columns"] = ends
+    if choices["weight"] == NO_WEIGHT:
+        choices |= {"weight": None, "weighted": False}
+    return {name: value for name, value in choices.items() if value != DEFAULTS.get(name)}

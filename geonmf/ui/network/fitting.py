@@ -1,0 +1,115 @@
+"""The choice of K and method, the fit, and the doubts about it."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+import streamlit as st
+
+from geonmf.charts.gallery import project_view
+from geonmf.charts.view import View
+from geonmf.errors import FitError, InputError
+from geonmf.files.project import Project
+from geonmf.methods import METHODS
+from geonmf.methods.fit_record import Fit
+from geonmf.ui.components import Slider, sliders
+from geonmf.ui.controls import bound
+from geonmf.ui.memory import remembered
+from geonmf.ui.network.network import Network, Result
+from geonmf.ui.network.workspace import Workspace
+from geonmf.ui.picking import Picking
+from geonmf.ui.progress import Progress
+from geonmf.ui.text import warn
+
+PICKING = Picking("network")
+MANY_UNPLACED = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """The fit on show, in the forms that the tabs need."""
+
+    work: Workspace
+    result: Result
+    project: Project
+    view: View
+
+
+def suggest_k(network: Network, progress: Progress) -> None:
+    """Find the suggested K with its evidence, if that has not been done and can be."""
+    if network.choice is None:
+        with progress.step("Choosing K", 0.35, network.is_large(10)), suppress(FitError):
+            network.choose_k()
+
+
+def k_slider(work: Workspace, progress: Progress) -> None:
+    """K, which starts at the suggested one."""
+    network = work.network
+    if not work.opened:  # a project opens with no work done
+        suggest_k(network, progress)
+    caption = {None: "", 1: "no communities show"}.get(network.suggested_k)
+    if caption is None:
+        caption = f"suggested: {network.suggested_k}"
+    if network.choice and network.choice.runners_up:
+        caption += f"; next best: {', '.join(map(str, network.choice.runners_up))}"
+    stops, meaning = range(2, network.max_k + 1), "How many communities to look for."
+    row = Slider("k", "K · communities", work.k, stops, meaning, caption)
+    sliders("network_k", [row], lambda moved: setattr(work, "chosen_k", moved.get("k", work.k)))
+
+
+def method_picker(work: Workspace) -> None:
+    """The methods that can fit this graph."""
+    st.selectbox(
+        "Method",
+        work.methods,
+        format_func=_label,
+        help="A two-mode graph is offered only the methods that can fit one.",
+        **bound("network_method", work.method, partial(setattr, work, "chosen_method")),
+    )
+
+
+def fitted(work: Workspace, progress: Progress) -> Shown | None:
+    """The fit, under any doubts about it. If the method fails, says why and returns None."""
+    slow = not work.is_fitted and work.network.is_large(work.k)
+    try:
+        with progress.step(f"Fitting {work.k} communities", 0.6, slow):
+            result = work.result()
+    except (FitError, InputError) as error:
+        warn(f"{error} {'Lower K, or try' if work.k > 2 else 'Try'} another method.")
+        return None
+    if found := doubts(work, result.fit):
+        warn(" ".join(found))
+
+    project = work.project(result)
+    key = result, project.graph, project.names, project.label, project.groups
+    project, view = remembered("network view", key, lambda: (project, project_view(project)))
+    # Another graph's rows mean nothing here.
+    remembered("network picks", work.network, lambda: PICKING.pick([]))
+    return Shown(work, result, project, replace(view, picked=PICKING.rows(len(result.fit.nodes))))
+
+
+def doubts(work: Workspace, fit: Fit) -> list[str]:
+    """What anyone who reads this fit should know first."""
+    found = []
+    if work.network.suggested_k == 1:
+        found.append(
+            f"This graph shows no community structure. A fit with K = {fit.k} still draws a "
+            "convincing picture, but it is likely to be a picture of noise."
+        )
+    elif not fit.corners_found:
+        found.append(
+            f"{_label(fit.method)} could not set all {fit.k} communities clearly apart, so some "
+            "of them may be chance. Try a smaller K, or another method."
+        )
+    if fit.unplaced.mean() > MANY_UNPLACED:
+        found.append(
+            "Nodes that no community reaches get the average membership: "
+            f"{fit.unplaced.sum():,} of {len(fit.nodes):,}."
+        )
+        if not work.opened and not work.source.choices.get("largest_component"):
+            found.append("“How it is read” can keep the largest component alone.")
+    return found
+
+
+def _label(method: str) -> str:
+    return METHODS[method].label if method in METHODS else method

@@ -1,0 +1,151 @@
+"""The networks that a visitor has open, the one on show, and what they last asked to be read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from geonmf.errors import InputError
+from geonmf.files.choices import ReadingChoices
+from geonmf.files.limits import APP_LIMITS
+from geonmf.files.project import is_project, open_project
+from geonmf.files.reading import first_rows
+from geonmf.graph.ambiguity import ChoiceNeeded
+from geonmf.graph.examples import EXAMPLES
+from geonmf.ui.network.network import Source
+from geonmf.ui.network.workspace import DEFAULT_METHOD, Workspace
+
+Purpose: TypeAlias = Literal["open", "read again", "node table", "groups"]
+
+FIRST_EXAMPLE = next(iter(EXAMPLES))
+LINK_NAMES = ("example", "own", "k", "method")
+MAX_OWN_NETWORKS = 5
+NOT_KEPT = (
+    "A link or a reload does not keep your own graph. Please bring it in again, or upload the "
+    "project that you saved."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """A file that the visitor has asked to be read, and what for."""
+
+    purpose: Purpose
+    source: Source
+
+
+@dataclass(frozen=True, eq=False)
+class Refusal:
+    """A request that failed, kept so that it can be made again with other choices."""
+
+    request: Request
+    error: InputError
+    rows: list[list[str]]  # the file's first, if it is a table
+
+
+@dataclass(eq=False)
+class Session:
+    """All of a visitor's state on the page. Opening a network never drops unsaved names."""
+
+    examples: dict[str, Workspace] = field(default_factory=dict)
+    own: list[Workspace] = field(default_factory=list)
+    request: Request | None = None
+    refusal: Refusal | None = None
+    notice: str = ""
+    way_in: str = "Example"  # which of the three is open; it does not change what is on show
+    pasted: str = ""
+    published: Mapping[str, str] = field(default_factory=dict)  # the last `link` put in the URL
+    _shown: Workspace | None = None
+
+    @property
+    def shown(self) -> Workspace:
+        """The network on show."""
+        return self._shown or self.example(FIRST_EXAMPLE)
+
+    @property
+    def has_unsaved_names(self) -> bool:
+        """In any network that is open."""
+        return any(work.has_unsaved_names for work in [*self.own, *self.examples.values()])
+
+    def example(self, name: str) -> Workspace:
+        """The visitor's work on an example."""
+        if name not in self.examples:
+            source = Source(EXAMPLES[name].title, EXAMPLES[name].graph())
+            self.examples[name] = Workspace.from_source(source, name)
+        return self.examples[name]
+
+    def show(self, work: Workspace) -> None:
+        """Put one of the open networks on show."""
+        self._shown, self.refusal, self.notice = work, None, ""
+
+    def ask(self, purpose: Purpose, source: Source) -> None:
+        """For a widget's callback. The run that follows does the reading, and can show progress."""
+        self.request, self.refusal, self.notice = Request(purpose, source), None, ""
+
+    def dismiss(self) -> None:
+        """Give up on the refused file."""
+        self.refusal = None
+
+    def answer(self) -> None:
+        """Carry out the waiting request. If it is refused, only `refusal` changes."""
+        if (request := self.request) is None:
+            return
+        work = self.shown
+        actions = {
+            "open": self._open,
+            "read again": work.read_again,
+            "node table": work.use_node_table,
+            "groups": work.use_groups_file,
+        }
+        try:
+            actions[request.purpose](request.source)
+        except InputError as error:
+            self.refusal = Refusal(request, error, _first_rows(request.source, error))
+        finally:
+            if self.request is request:  # another may have come meanwhile
+                self.request = None
+
+    def _open(self, source: Source) -> None:
+        assert isinstance(source.content, bytes)
+        for work in self.own:
+            if work.source.content == source.content:
+                return self.show(work)
+        unsaved = [work for work in self.own if work.has_unsaved_names]
+        if len(unsaved) >= MAX_OWN_NETWORKS:
+            raise InputError(f"{len(unsaved)} open networks have unsaved names. Save one first.")
+        if is_project(source.content):
+            work = Workspace.from_project(open_project(source.content, APP_LIMITS), source.title)
+        else:
+            work = Workspace.from_source(source)
+            work.chosen_method = self.shown.method
+        self.own = [*unsaved, work]
+        return self.show(work)
+
+    @property
+    def link(self) -> dict[str, str]:
+        """The page's URL parameters, which say nothing of the visitor's own data."""
+        work = self.shown
+        method = None if work.method == DEFAULT_METHOD or work.opened else work.method
+        values = work.example, None if work.example else 1, work.chosen_k, method
+        return {name: str(x) for name, x in zip(LINK_NAMES, values, strict=True) if x}
+
+    def follow(self, link: Mapping[str, str]) -> None:
+        """Show what a link asks for. Values that are not allowed are passed over."""
+        if link.get("example") in EXAMPLES:
+            self.show(self.example(link["example"]))
+        elif "own" in link and self.shown.example:
+            if not self.own:
+                self.notice = NOT_KEPT
+                return
+            self.show(self.own[-1])
+        k = link.get("k", "")
+        self.shown.chosen_k = int(k) if k.isdecimal() and len(k) < 4 else None
+        self.shown.chosen_method = link.get("method", DEFAULT_METHOD)
+
+
+def _first_rows(source: Source, error: InputError) -> list[list[str]]:
+    if isinstance(error, ChoiceNeeded) and error.rows:
+        return error.rows
+    if not isinstance(source.content, bytes):
+        return []
+    shared = {name: x for name, x in source.choices.items() if name in ("part", "encoding")}
+    return first_rows(source.content, ReadingChoices(**shared), APP_LIMITS)
