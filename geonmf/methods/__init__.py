@@ -10,6 +10,7 @@ import numpy as np
 from geonmf._support.blas import serial_blas
 from geonmf.errors import FitError, FitWarning, whole_number
 from geonmf.graph.conversion import as_network
+from geonmf.graph.graph import Graph
 from geonmf.methods.fit_record import Fit
 from geonmf.methods.noise_check import checked_against_noise
 from geonmf.methods.rates import least_squares_rates
@@ -65,14 +66,15 @@ def fit(
         ============  ==================================  ==========================================
         name          what it is                          options
         ============  ==================================  ==========================================
-        refined       geometry, then the likelihood
+        refined       geometry, then the likelihood       start, regularization, degree_correction,
+                                                          smoothing
         geonmf        GeoNMF, as its authors run it       slack
         geonmf-split  GeoNMF, as its paper proves it      slack
         spacl         pruning and successive projection   neighbours, long_quantile, pruned_share
         mixed-score   ratios of eigenvectors              centres, starts, threshold
         symnmf        symmetric nonnegative factors       max_iterations, tolerance
         occam         unit rows and K-medians             regularization, starts
-        variational   the MMSB by variational EM          alpha, assortative, degree_corrected,
+        variational   the MMSB by variational EM          alpha, assortative, degree_correction,
                                                           max_iterations, tolerance
         ============  ==================================  ==========================================
     seed : int or numpy.random.Generator
@@ -160,4 +162,6 @@ def run_method(
         )
     once = tuple(dict.fromkeys(notes))  # a user's function may have called `fit` itself
     result = replace(result, method=name, nodes=network.nodes, sides=sides, notes=once)
+    if isinstance(network, Graph):
+        result = replace(result, mean_weight=float(network.adjacency.data.mean()))
     return result.reordered(np.argsort(-result.memberships.sum(axis=0), kind="stable"))

@@ -112,7 +112,7 @@ def estimate(
     factors = first * np.maximum(weights, 0).sum(axis=1) * reached
     factors /= factors.mean()
     block, rho = block_and_rho(
-        rates / np.outer(scales, scales), factors @ memberships, network.degrees @ reached
+        rates / np.outer(scales, scales), factors @ memberships, network.degrees[reached].sum()
     )
     pure_nodes = rows[nearest(corners, ratios[rows])]
     at_corners = pure_nodes if exact else rows[np.isin(nearest(ratios[rows], points), chosen)]

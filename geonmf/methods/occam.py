@@ -76,7 +76,7 @@ def estimate(
     factors = np.maximum(weights, 0).sum(axis=1) * ~unplaced
     factors /= factors.mean()
     rates = least_squares_rates(network, memberships, factors)
-    block, rho = block_and_rho(rates, factors @ memberships, network.degrees @ reached)
+    block, rho = block_and_rho(rates, factors @ memberships, network.degrees[reached].sum())
     pure_nodes = np.flatnonzero(reached)[nearest(medians, embedding[reached])]
     return Fit(
         memberships=memberships,

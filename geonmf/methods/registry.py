@@ -83,7 +83,9 @@ METHODS = {
     ),
     "mixed-score": Method("mixed_score", "Mixed-SCORE", "eigenvector ratios, which cancel degrees"),
     "symnmf": Method("symnmf", "SymNMF", "minimise ‖A − WWᵀ‖ over nonnegative W", _NMF),
-    "occam": Method("occam", "OCCAM", "rows at unit length, then K-medians", ("assortative",)),
+    "occam": Method(
+        "occam", "OCCAM", "rows at unit length, then K-medians", ("assortative", "mostly pure")
+    ),
     "variational": Method(
         "variational", "Variational MMSB", "mean-field updates of each edge's roles"
     ),

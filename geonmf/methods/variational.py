@@ -44,7 +44,7 @@ def estimate(
     *,
     alpha: float | None = None,
     assortative: bool = False,
-    degree_corrected: bool | None = None,
+    degree_correction: bool | None = None,
     max_iterations: int = 100,
     tolerance: float = 1e-3,
 ) -> Fit:
@@ -61,7 +61,7 @@ def estimate(
         Each α_k of the prior. By default α is estimated, by the moments of the memberships.
     assortative : bool
         Whether B is held diagonal, as in Gopalan and Blei's form.
-    degree_corrected : bool, optional
+    degree_correction : bool, optional
         Whether each node has a degree factor. By default it has if the graph has hubs, on which
         the plain MMSB spends a community. Gopalan and Blei's link sampling also ignores degrees.
     max_iterations : int
@@ -90,7 +90,7 @@ def estimate(
     prior = np.full(k, 1 / k if alpha is None else real_number("alpha", alpha, 1e-3, 1e3))
     max_iterations = whole_number("max_iterations", max_iterations, 1)
     tolerance = real_number("tolerance", tolerance, 0)
-    for name, value in (("assortative", assortative), ("degree_corrected", degree_corrected)):
+    for name, value in (("assortative", assortative), ("degree_correction", degree_correction)):
         if value not in (True, False, None):
             raise InputError(f"{name} must be True or False, not {repr(value)[:60]}.")
     if isinstance(network, NoiseFree):
@@ -99,9 +99,9 @@ def estimate(
     graph = Graph(network.adjacency / unit, network.nodes)
     values, embedding, reached = regularized_embedding(graph, k, random, not assortative)
     means = starting_memberships(embedding, reached, random)
-    if degree_corrected is None:
-        degree_corrected = has_hubs(graph, means)
-    factors = graph.degrees / graph.degrees.mean() if degree_corrected else np.ones(len(means))
+    if degree_correction is None:
+        degree_correction = has_hubs(graph, means)
+    factors = graph.degrees / graph.degrees.mean() if degree_correction else np.ones(len(means))
     rates = least_squares_rates(graph, means, factors)
     rates = np.maximum(rates, 0.01 * rates.max())
     if assortative:
@@ -115,7 +115,7 @@ def estimate(
         rows = factors[:, None] * means
         sizes = rows.sum(axis=0)
         rates = edge_counts / np.maximum(np.outer(sizes, sizes) - rows.T @ rows, 1e-12)
-        if degree_corrected:  # the factors could absorb any community's scale, so those are equal
+        if degree_correction:  # the factors could absorb any community's scale, so those are equal
             scales = np.sqrt(rates.max(axis=0)) + 1e-50
             rates *= scales.mean() ** 2 / np.outer(scales, scales)
         else:  # a chance is at most 1
@@ -124,7 +124,7 @@ def estimate(
             shares = factors[:, None] * geometric_means(dirichlets)
             dirichlets = prior + edge_roles + roles_of_non_edges(shares, rates)
         before, means = means, dirichlets / dirichlets.sum(axis=1, keepdims=True)
-        if degree_corrected:
+        if degree_correction:
             factors = graph.degrees / (means @ rates @ sizes)
         if alpha is None:
             prior = dirichlet_by_moments(means[reached])
@@ -147,7 +147,7 @@ def estimate(
         eigenvalues=values,
         unplaced=unplaced,
         alpha=prior,
-        degree_factors=factors / factors.mean() if degree_corrected else None,
+        degree_factors=factors / factors.mean() if degree_correction else None,
         notes=tuple(notes),
     )
 

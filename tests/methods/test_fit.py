@@ -1,8 +1,9 @@
 """What `fit` adds to any method: its arguments, the order of communities, and users' functions."""
 
+import re
 import sys
-from dataclasses import replace
 from functools import partial
+from inspect import signature
 
 import numpy as np
 import pandas as pd
@@ -41,6 +42,13 @@ def test_a_generator_is_a_seed():
     assert not np.array_equal(fits[0].memberships, fits[2].memberships)
 
 
+@pytest.mark.parametrize("name", METHODS)
+def test_the_help_lists_each_method_with_its_options(name):
+    parameters = list(signature(METHODS[name].estimator({})).parameters)[3:]
+    row = re.search(rf"^ +{name}  .*", geonmf.fit.__doc__, re.M | re.S).group()
+    assert ", ".join(parameters) in " ".join(row.split())
+
+
 def test_an_unknown_option_is_named():
     with pytest.raises(geonmf.InputError, match="SPACL has no option 'colour'"):
         geonmf.fit(SAMPLE, 3, "spacl", colour=1)
@@ -48,11 +56,16 @@ def test_an_unknown_option_is_named():
         geonmf.fit(SAMPLE, 3, oracle, colour=1)
 
 
+def test_weights_change_neither_the_chance_of_an_edge_nor_a_fit_that_ignores_them():
+    plain, heavy = (geonmf.fit(SAMPLE.adjacency * unit, 3, "geonmf") for unit in (1, 50))
+    assert heavy.edge_probability(0, 9) == pytest.approx(plain.edge_probability(0, 9))
+    assert geonmf.fit(SAMPLE.adjacency * 50, 3, "geonmf", weight=None).rho == plain.rho
+
+
 def test_only_marked_methods_take_two_modes():
-    graph = replace(geonmf.as_graph(np.kron([[0, 1], [1, 0]], np.eye(4))), sides=np.arange(8) // 4)
-    for method in ("geonmf", oracle):
+    for method, reading in (("geonmf", {"two_mode": True}), (oracle, {"directed": True})):
         with pytest.raises(geonmf.FitError, match="two-mode or directed graph; refined can"):
-            geonmf.fit(graph, 2, method)
+            geonmf.fit(SAMPLE.adjacency, 3, method, **reading)
 
 
 @pytest.mark.parametrize("form", [np.asarray, pd.DataFrame, csr_array, lambda x: (5 * x).tolist()])

@@ -244,7 +244,7 @@ def test_the_variational_fit_comes_near_the_floor(model):
         ("variational", "max_iterations", 1),
         ("variational", "tolerance", 0.1),
         ("variational", "assortative", True),
-        ("variational", "degree_corrected", True),
+        ("variational", "degree_correction", True),
     ],
 )
 def test_an_option_changes_the_fit_and_a_bad_value_is_quoted(method, name, value):
