@@ -47,13 +47,15 @@ def chromium():
 
 
 def new_page(browser, width=1440, height=900, **options):
-    return browser.new_context(viewport={"width": width, "height": height}, **options).new_page()
+    context = browser.new_context(viewport={"width": width, "height": height}, **options)
+    context.set_default_timeout(60_000)
+    return context.new_page()
 
 
 def plot(page, key):
     """The chart with this key, once it is drawn."""
     found = page.locator(f"[data-chart={key}] .js-plotly-plot")
-    found.locator(".main-svg").first.wait_for(timeout=60_000)
+    found.locator(".main-svg").first.wait_for()
     return found
 
 

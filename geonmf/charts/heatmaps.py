@@ -13,6 +13,8 @@ from geonmf.charts.palette import BEHIND_TEXT, DIVERGING, HIGHLIGHT, SEQUENTIAL,
 from geonmf.charts.view import View, sampling_remark
 from geonmf.graph.noise_free import Network, NoiseFree
 
+MAX_COLUMNS = 700  # of the memberships: more than a chart has pixels for
+MAX_LINES = 10  # picked nodes that each get a line
 MAX_CELLS = 150  # along a side of the adjacency matrix
 MAX_WRITTEN = 6  # communities for which B's entries fit in their cells
 MAX_TICKS = 25  # names along an axis; more would overlap
@@ -25,7 +27,8 @@ COLOUR_BAR = {"thickness": 10, "outlinewidth": 0, "tickfont": {"size": 12}, "xpa
 
 def membership_heatmaps(view: View) -> Chart:
     """Θ, Θ̂ and their difference, with nodes in one order and values on one scale."""
-    rows = view.order[np.isin(view.order, view.drawn())]
+    evenly = np.arange(len(view.order)) % math.ceil(len(view.order) / MAX_COLUMNS) == 0
+    rows = view.order[evenly | np.isin(view.order, view.picked[:MAX_LINES])]
     true, estimated = view.reference[rows].T, view.estimate[rows].T
     panels = {"True Θ": true, "Estimated Θ̂": estimated, "Difference Θ̂ − Θ": estimated - true}
     # One heatmap with blank rows for the titles: Plotly draws it much faster than three.
@@ -179,7 +182,7 @@ def picked_ticks(columns: Indices) -> list[dict[str, Any]]:
     """A line down each picked column; or, for many, a tick at its foot."""
     if not len(columns):
         return []
-    top = 1 if len(columns) <= 10 else 0.03
+    top = 1 if len(columns) <= MAX_LINES else 0.03
     path = "".join(f"M{column},0L{column},{top}" for column in columns.tolist())
     return [{"type": "path", "path": path, "yref": "paper", "line": {"color": HIGHLIGHT}}]
 

@@ -65,6 +65,7 @@ def test_after_a_server_restart_the_page_goes_on_where_it_was(browser):
     page, connection = new_page(browser), "data-test-connection-state"
     with serve() as (url, _):
         page.goto(f"{url}/?n=500&seed=4&beta_min=0.8")
+        plot(page, "main-simplex")
         page.get_by_text("Download", exact=True).click()
         expect(page.get_by_role("button", name="The graph (CSV)")).to_be_visible()
     expect(page.get_by_test_id("stApp")).not_to_have_attribute(connection, "CONNECTED")
