@@ -27,7 +27,7 @@ MAX_TWIN_COMMUNITIES = 100  # B is written into a link
 MAX_TWIN_NODES = 20_000  # the error depends on a node's edges, hardly on how many nodes there are
 MAX_TWIN_EDGES = 1_000_000
 PATHS = 30_000  # of two edges, sampled to count triangles
-MIN_TRIANGLE_RATIO = 1.2  # observed over expected; less can come from the fit's own error
+MIN_TRIANGLE_RATIO = 1.3  # observed over expected; with no teams, a blurred fit can give 1.2
 MIN_ASSORTATIVITY = 0.2  # teams form within communities, so they cannot imitate a B with less
 MIN_HUBS = 0.15  # less can come from the fit's own error
 
@@ -89,7 +89,8 @@ def twin_settings(fit: Fit, graph: Graph) -> Settings:
     degrees = np.diff(graph.adjacency.indptr)
     totals = fit.memberships.T @ (placed if fit.degree_factors is None else fit.degree_factors)
     # Each node's degree over what its row alone predicts: ŝ, with no shrinkage and no weights.
-    predicted = np.maximum(fit.memberships @ block @ totals, 1e-9 * totals.sum())
+    predicted = fit.memberships @ block @ totals
+    predicted = np.maximum(predicted, predicted.mean() / 20)  # B̂ can have a row of zeros
     predicted *= np.mean((degrees / predicted)[placed])
     factors = degrees / predicted
 
@@ -155,13 +156,16 @@ def _team_size(adjacency: csr_array, weights: Floats, block: Floats) -> int:
     j = adjacency.indices[starts[middle] + random.integers(degrees[middle])]
     paths = degrees[middle] * (i != j)  # how many each stands for
     rates = block * adjacency.nnz / (totals @ block @ totals)
-    chances = np.minimum(pair_products(weights @ rates, weights, i, j), 1)
-    observed, expected = np.mean(paths * (adjacency[i, j] > 0)), np.mean(paths * chances)
-    if observed <= MIN_TRIANGLE_RATIO * expected:
-        return 2
-    # Some paths within a team would have closed by chance too.
-    teammates = (observed - expected) / (1 - expected / paths.mean())
-    return min(2 + round(teammates), MAX_TEAM_SIZE)
+    chances = pair_products(weights @ rates, weights, i, j)
+    observed, size = np.mean(paths * (adjacency[i, j] > 0)), 2
+    for _ in range(2):
+        # The teams that join i and j to the middle use size − 1 edges of each. Only the rest can
+        # close the path by chance.
+        rest = np.maximum(1 - (size - 1) / degrees[[i, j]], 0).prod(axis=0)
+        expected = np.mean(paths * np.minimum(rest * chances, 1))
+        if observed > MIN_TRIANGLE_RATIO * expected:
+            size = min(2 + round(observed - expected), MAX_TEAM_SIZE)
+    return size
 
 
 def _with_degree(settings: Settings, name: str, degree: float) -> Settings:

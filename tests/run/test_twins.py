@@ -20,7 +20,7 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
         {"block": "opposites"},
         {"rho": 0.08, "hubs": 0.8},
         {"teams_per_node": 8},
-        {"teams_per_node": 6, "hubs": 0.5, "alpha": 0.1},
+        {"teams_per_node": 6, "team_size": 6, "hubs": 0.5, "alpha": 0.1},
     ],
     ids=str,
 )
@@ -42,7 +42,8 @@ def test_a_twin_has_the_graphs_hubs_and_teams_and_predicts_its_error(changes):
 def test_fifty_communities_have_a_twin():
     sample = geonmf.simulate(1000, 50, 0.9, 0.002)
     twin = twin_settings(run_method(sample, 50, "spacl"), sample.as_graph())
-    assert twin.k == 50 and from_query(twin.to_query()) == (twin, [])
+    assert twin.k == 50 and not twin.teams_per_node  # though its communities are almost cliques
+    assert from_query(twin.to_query()) == (twin, [])
     assert twin.draw().adjacency.nnz / twin.n == pytest.approx(sample.adjacency.nnz / 1000, rel=0.1)
 
 
