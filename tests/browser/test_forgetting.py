@@ -61,7 +61,7 @@ def test_an_upload_and_its_downloads_are_dropped_after_its_visitor_leaves(browse
         file = {"name": "private.csv", "mimeType": "text/csv", "buffer": b"1,2\n2,3\n3,1\n3,4\n"}
         page.locator(".st-key-upload_open input").set_input_files(file)
         expect(page.get_by_text("4 nodes, 4 edges")).to_be_visible()
-        expect(plot(page, "own-network")).to_have_attribute("aria-label", re.compile("of 4 nodes"))
+        expect(plot(page, "own-network")).to_have_attribute("aria-label", re.compile("4 nodes"))
         page.get_by_role("tab", name="Save and send").click()
         with page.expect_download() as download:
             page.get_by_role("button", name="Memberships (CSV)").click()

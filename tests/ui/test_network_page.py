@@ -138,7 +138,8 @@ def test_a_refusal_offers_its_readings():
     app = paste(visit(), "Zoe,Yan\nAnn,Ben\nBen,Cleo\nCleo,Ann")
     assert "was not read" in words(app) and "header=" not in words(app)
     assert list(app.dataframe[0].value.iloc[0]) == ["Zoe", "Yan"]
-    assert "5 nodes, 4 edges" in words(read_with(app, {"The first row": "Is data"}))
+    assert "5 nodes, 4 edges" in words(click(app, "It is an edge"))
+    assert "3 nodes, 3 edges" in words(read_with(app, {"The first row": "Names the columns"}))
 
     book = io.BytesIO()
     with pd.ExcelWriter(book) as writer:
@@ -146,8 +147,8 @@ def test_a_refusal_offers_its_readings():
             edges = pd.DataFrame(nx.ring_of_cliques(count, 4).edges)
             edges.to_excel(writer, sheet_name=sheet, index=False, header=False)
     app = upload(app, "A graph", "terms.xlsx", book.getvalue())
-    labelled(app.text_input, "Sheet").set_value("Autumn")
-    assert "16 nodes" in words(read_with(app, {}))
+    assert "16 nodes" in words(click(app, "It is the sheet \\'Autumn"))
+    assert "12 nodes" in words(read_with(app, {"Sheet": "Spring"}))
 
 
 def test_a_refused_groups_file_can_be_answered():
@@ -157,7 +158,7 @@ def test_a_refused_groups_file_can_be_answered():
     data = f"node,floor,wing\n{rows}".encode("windows-1252")
     app = upload(visit(example="karate", k="2"), "Or a file", "groups.csv", data)
     assert "groups.csv was not read" in words(app)
-    read_with(app, {"Encoding": "windows-1252"})
+    read_with(app, {"Encoding": "Windows-1252"})
     assert float(read_with(app, {"The groups": "wing"}).metric[0].value.strip("%")) > 90
 
 

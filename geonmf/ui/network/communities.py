@@ -62,8 +62,11 @@ def community_list(shown: Shown) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{counted(k, 'community', 'communities')}** · type to name", width="stretch")
         st.button("Use the suggestions", on_click=take_suggestions, disabled=all(project.names))
-    height = PICTURE_HEIGHT if k > MAX_UNSCROLLED else "content"
-    with st.container(height=height, border=False, key="community_list"):
+    with st.container(
+        height=PICTURE_HEIGHT if k > MAX_UNSCROLLED else "content",
+        border=False,
+        key="community_list",
+    ):
         for a, profile in enumerate(described):
             with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
                 st.markdown(f"{swatch(project, a)} **{a + 1}**", width=44)

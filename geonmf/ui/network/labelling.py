@@ -10,6 +10,7 @@ from scipy.optimize import linear_sum_assignment
 from geonmf._support.arrays import Floats, Indices
 from geonmf.errors import InputError
 from geonmf.evaluate.members import main_communities
+from geonmf.evaluate.splits import shared_members
 from geonmf.methods.fit_record import Fit
 from geonmf.model.mmsb import MAX_COMMUNITIES
 
@@ -145,9 +146,9 @@ class Labellings:
 
 def _jaccard(first: Indices, rows: int, second: Indices, columns: int) -> Floats:
     """For each community of one partition and each of another: members of both, over of either."""
-    n, shape = max(len(first), len(second)), (rows + 1, columns + 1)
-    cells = np.ravel_multi_index((_padded(first, n) + 1, _padded(second, n) + 1), shape)
-    both = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+    n = max(len(first), len(second))
+    # Nodes in no community count as one more, so that the sums are the communities' whole sizes.
+    both = shared_members(_padded(first, n) + 1, _padded(second, n) + 1, (rows + 1, columns + 1))
     either = both.sum(axis=1, keepdims=True) + both.sum(axis=0) - both
     return (both / either.clip(1))[1:, 1:]
 

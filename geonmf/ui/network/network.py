@@ -46,7 +46,7 @@ class Result:
 
     fit: Fit
     labelling: Labelling
-    prediction: Prediction | FitError | InputError | None = None
+    prediction: Prediction | FitError | None = None
     twins: Twins = field(default_factory=Twins)
 
 
@@ -75,6 +75,7 @@ class Network:
 
     graph: Graph
     columns: Columns = field(default_factory=Columns)
+    parts: tuple[str, ...] = ()  # the file's sheets or matrices
     choice: Choice | None = None
     suggested_k: int | None = None  # a project holds this without the evidence
     results: dict[tuple[int, str], Result] = field(default_factory=dict)  # by K and method
@@ -107,6 +108,7 @@ class Network:
 def read_network(source: Source) -> Network:
     """Read a source by its choices, within the app's limits. Raises InputError if it is refused."""
     choices = ReadingChoices(**source.choices)
+    parts: tuple[str, ...] = ()
     if isinstance(source.content, Graph):
         weight = "weight" if choices.weighted else None
         columns = Columns(("weight",) * bool((source.content.adjacency.data != 1).any()))
@@ -122,6 +124,7 @@ def read_network(source: Source) -> Network:
             limits=APP_LIMITS,
         )
         columns, graph = read_parsed(parsed, choices, APP_LIMITS)
+        parts = parsed.parts
     if not graph.edge_count:
         raise InputError("It has no edges between two different nodes.")
-    return Network(graph, columns)
+    return Network(graph, columns, parts)

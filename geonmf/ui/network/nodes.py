@@ -116,7 +116,7 @@ def table_panel(shown: Shown) -> None:
 
     st.markdown(f"**{title}** · click a heading to sort, or a row for its story")
     st.dataframe(
-        frame.iloc[rows],
+        frame.iloc[rows] if len(rows) < len(frame) else frame,
         height=35 * min(len(rows), TABLE_ROWS) + 38,
         key=key,
         on_select=picked,

@@ -15,7 +15,7 @@ from geonmf.files.columns import Columns
 from geonmf.graph.ambiguity import ChoiceNeeded
 from geonmf.graph.examples import EXAMPLES
 from geonmf.graph.graph import Graph
-from geonmf.ui.network.network import Source
+from geonmf.ui.network.network import Network, Source
 from geonmf.ui.network.session import Purpose, Session
 from geonmf.ui.text import escaped, warn
 
@@ -40,7 +40,7 @@ MENUS: dict[str, tuple[str, dict[Any, str]]] = {
             "neighbors": "Each node, then its neighbours",
         },
     ),
-    "encoding": ("Encoding", {x: x for x in ("utf-8", "windows-1252", "utf-16", "shift-jis")}),
+    "encoding": ("Encoding", {"utf-8": "UTF-8", "cp1252": "Windows-1252", "utf-16": "UTF-16"}),
 }
 COLUMN_LABELS = {
     "source": "Source",
@@ -78,19 +78,30 @@ def reading_panel(session: Session) -> None:
     if menu.open and work.opened:
         menu.caption("A project holds the graph as it was read. To change that, upload its file.")
     elif menu.open:
-        controls = ["weight", "largest_component"] if work.example else GRAPH_CONTROLS
-        if columns.source is None:
-            controls = [name for name in controls if name not in ("source", "target", "header")]
+        controls = ["weight", "largest_component"] if work.example else _controls_for(work.network)
         with menu:
-            _choices_form("read", work.source, controls, columns, read_again)
+            _choices_form("read", work.source, controls, columns, read_again, work.network.parts)
+
+
+def _controls_for(network: Network) -> list[str]:
+    """Those that mean something for this kind of file."""
+    unused = set() if len(network.parts) > 1 else {"part"}
+    if network.columns.source is None:
+        unused |= {"source", "target"}
+    if network.columns.layout is None:
+        unused |= {"header", "layout"}
+    return [control for control in GRAPH_CONTROLS if control not in unused]
 
 
 def _size(graph: Graph) -> str:
     if graph.sides is None:
         return graph.size_in_words
     counts = np.bincount(graph.sides, minlength=2).tolist()
+    edges = counted(graph.edge_count, "edge")
+    if graph.directed:
+        return f"{counted(counts[0], 'node')} as senders and as receivers, {edges}"
     sides = " and ".join(f"{n:,} “{x}”" for n, x in zip(counts, graph.side_names, strict=True))
-    return escaped(f"two-mode: {sides} nodes, {counted(graph.edge_count, 'edge')}")
+    return escaped(f"two-mode: {sides} nodes, {edges}")
 
 
 def refusal_panel(session: Session) -> None:
@@ -133,6 +144,7 @@ def _choices_form(
     controls: Sequence[str],
     columns: Columns,
     on_submit: Callable[[Source], None],
+    parts: Sequence[str] = (),
 ) -> None:
     """A control for each choice, showing the source's own. Nothing happens until it is sent."""
     present = _as_controls(source.choices)
@@ -147,16 +159,12 @@ def _choices_form(
                 chosen[end] = columns.names.index(found) if found else int(end == "target")
         on_submit(source.read_with(_as_choices(present | chosen)))
 
+    menus = MENUS | {"part": ("Sheet or matrix", {None: WORKED_OUT} | {x: x for x in parts})}
     with st.form(name, border=False):
         row = st.container(horizontal=True)
         for control, key in keys.items():
             value = present.get(control)
-            if control == "part":
-                row.text_input(
-                    "Sheet or matrix", value or "", key=key, placeholder=WORKED_OUT, width=200
-                )
-                continue
-            label, options = MENUS.get(control) or _column_menu(control, columns, value)
+            label, options = menus.get(control) or _column_menu(control, columns, value)
             options = {**options, value: options.get(value, str(value))}
             row.selectbox(
                 label,
@@ -165,7 +173,7 @@ def _choices_form(
                 options.__getitem__,
                 key,
                 placeholder=options[value] if value is None else WORKED_OUT,
-                accept_new_options=control == "encoding",
+                accept_new_options=control in ("encoding", "part"),
                 width=200,
             )
         st.form_submit_button("Read it this way", on_click=submitted, type="primary")
@@ -190,7 +198,7 @@ def _as_controls(choices: Mapping[str, Any]) -> dict[str, Any]:
 
 def _as_choices(controls: Mapping[str, Any]) -> dict[str, Any]:
     """The keywords that differ from the readers' defaults."""
-    choices = {**controls, "part": controls["part"] or None}
+    choices = dict(controls)
     if (ends := (choices.pop("source"), choices.pop("target"))) != (None, None):
         choices["columns"] = ends
     if choices["weight"] == NO_WEIGHT:

@@ -11,6 +11,7 @@ from geonmf.files.project import is_project, open_project
 from geonmf.files.reading import first_rows
 from geonmf.graph.ambiguity import ChoiceNeeded
 from geonmf.graph.examples import EXAMPLES
+from geonmf.methods import METHODS
 from geonmf.ui.network.network import Source
 from geonmf.ui.network.workspace import DEFAULT_METHOD, Workspace
 
@@ -124,7 +125,7 @@ class Session:
     def link(self) -> dict[str, str]:
         """The page's URL parameters, which say nothing of the visitor's own data."""
         work = self.shown
-        method = None if work.method == DEFAULT_METHOD or work.opened else work.method
+        method = work.method if work.method in METHODS.keys() - {DEFAULT_METHOD} else None
         values = work.example, None if work.example else 1, work.chosen_k, method
         return {name: str(x) for name, x in zip(LINK_NAMES, values, strict=True) if x}
 

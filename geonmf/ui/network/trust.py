@@ -33,7 +33,7 @@ def prediction_panel(shown: Shown) -> None:
                     seed = shown.work.seed
                     result.prediction = predict_held_out(network.graph, fit.k, fit.method, seed)
                 except (FitError, InputError) as error:
-                    result.prediction = error
+                    result.prediction = FitError(str(error))
         with place.container():
             _show_prediction(result.prediction)
 
@@ -72,8 +72,8 @@ def twins_panel(shown: Shown) -> None:
     afterwards(simulate)
 
 
-def _show_prediction(prediction: Prediction | FitError | InputError) -> None:
-    if not isinstance(prediction, Prediction):
+def _show_prediction(prediction: Prediction | FitError) -> None:
+    if isinstance(prediction, FitError):
         warn(prediction)
         return
     row = st.container(horizontal=True, gap="large")

@@ -95,7 +95,7 @@ class Workspace:
         assert isinstance(file.content, bytes)
         self.file_groups = read_groups(
             file.content,
-            self.network.graph.nodes,
+            self.network.graph,
             name=file.title,
             limits=APP_LIMITS,
             **file.choices,
