@@ -41,16 +41,6 @@ class Run:
     seconds: float
     community_ids: tuple[int, ...] = ()
 
-    @property
-    def slots(self) -> tuple[int, ...]:
-        """The old name."""
-        return self.community_ids
-
-
-def draw(settings: Settings) -> Sample:
-    """The graph that these settings describe."""
-    return settings.draw()
-
 
 def run(
     settings: Settings,

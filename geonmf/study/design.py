@@ -121,9 +121,11 @@ def design(
     for name in () if isinstance(fixed, Settings) else fixed:
         if all(name in each for each in grids):
             raise InputError(f"{name} is both varied and fixed. Leave out one of the two.")
+    values = vars(fixed) if isinstance(fixed, Settings) else fixed
     study = Study(
         grids,
-        dict(vars(fixed) if isinstance(fixed, Settings) else fixed),
+        # Not the settings' methods: a worker does not know those that this process has registered.
+        {name: values[name] for name in KEY_COLUMNS[:-1] if name in values},
         named_estimators(methods),
         whole_number("repeats", repeats, 1),
         bool(floor),

@@ -32,7 +32,10 @@ class Outcome(NamedTuple):
     @classmethod
     def stopped_by(cls, error: BaseException) -> Self:
         """A run that met something other than the method's answer, such as no memory."""
-        return cls.failing(f"{UNFINISHED} {type(error).__name__}: {error}")
+        reason = f"{UNFINISHED} {type(error).__name__}: {error}"
+        # loky gives the reason why a function could not be sent at the end of a traceback.
+        cause = str(error.__cause__ or "").strip('"\n').rpartition("\n")[2]
+        return cls.failing(f"{reason} ({cause})" if cause and str(error) not in cause else reason)
 
     @property
     def unfinished(self) -> bool:

@@ -31,7 +31,9 @@ def as_python(study: Study, measure: str, chart: Callable[..., Any], *arguments:
     own = {name: ORIGINS[name] for name in study.methods if name in ORIGINS}
     imports = ["import geonmf", f"from {chart.__module__} import {chart.__name__}"]
     imports += ["from geonmf.methods import register_method"] * bool(own)
-    imports += ["from geonmf.settings import Settings"] * (study.base in arguments)
+    imports += ["from geonmf.settings import Settings"] * any(
+        isinstance(x, Settings) for x in arguments
+    )
     base = f"Settings({_keywords(_fixed(study))})"
     written_out = (base if isinstance(x, Settings) else repr(x) for x in arguments)
     return SCRIPT.format(

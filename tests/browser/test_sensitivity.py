@@ -67,7 +67,7 @@ def test_a_run_opens_by_keyboard_and_the_top_tab_returns_to_the_study_as_it_was(
     assert "rho=0.01&" in page.url and "seed=0" not in page.url and "sensitivity" not in page.url
     page.get_by_role("link", name="Sensitivity").first.click()
     expect(page.get_by_text("Done:")).to_be_visible()
-    assert parse_qs(urlsplit(page.url).query) == before
+    page.wait_for_url(lambda now: parse_qs(urlsplit(now).query) == before)
 
 
 def test_the_downloads_hold_the_study(page, url, tmp_path, monkeypatch):
@@ -110,7 +110,7 @@ def test_a_flag_brings_a_users_function_to_the_pages_and_their_workers(
     with serve(command, cwd=tmp_path) as (url, _):
         page = new_page(browser)
         chart = finished(page, f"{url}/sensitivity?{SMALL}&view=ranking&methods=firstColumns")
-        expect(page.get_by_text("failed")).to_have_count(0)
+        assert not page.get_by_text("failed").all_inner_texts()
         chart.locator(".barlayer .point").first.click(force=True)
         expect(metric(page, "Recovery error")).to_be_visible()
         assert "method=firstcolumns" in page.url.lower()

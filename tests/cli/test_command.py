@@ -46,7 +46,7 @@ def test_a_bad_port_is_one_line(capsys):
 def test_an_upload_is_never_moved_to_disk():
     from tempfile import SpooledTemporaryFile
 
-    import geonmf.ui.server  # noqa: F401
+    import geonmf.ui.internals  # noqa: F401
 
     with SpooledTemporaryFile(MultiPartParser.spool_max_size) as upload:
         upload.write(bytes(5_000_000))

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from threading import Lock
 
 import numpy as np
 import pandas as pd
@@ -38,22 +39,23 @@ def swept(methods, grid=None, **options):
 
 
 def test_on_workers_a_function_that_fails_or_crashes_costs_only_its_own_runs():
-    mine, nan, end = defined(), float("nan"), os._exit
+    mine, nan, end, lock = defined(), float("nan"), os._exit, Lock()
     methods = {
         "geonmf": "geonmf",
         "raises": lambda adjacency, k: 1 / 0,
         "crashes": lambda adjacency, k: end(1),
         "shape": lambda adjacency, k: [[1.0]],
         "blank": lambda adjacency, k: [[nan] * k] * adjacency.shape[0],
+        "unsent": lambda adjacency, k: lock,
         "mine": mine,
     }
-    with pytest.warns(UserWarning, match=r"4 of 6 runs failed \(raises, crashes, shape, blank\)"):
+    with pytest.warns(UserWarning, match=r"5 of 7 runs failed \(raises, crashes, shape, blank, u"):
         table = geonmf.sweep({}, methods=methods, n=200, repeats=1, workers=1)
-    reasons = ["", "ZeroDivisionError", "terminated", "shape (200, 3)", "NaN", ""]
+    reasons = ["", "ZeroDivisionError", "terminated", "shape (200, 3)", "NaN", "_thread.lock", ""]
     assert all(map(str.__contains__, table.failure, reasons))
     assert table.failed.tolist() == list(map(bool, reasons))
     sample = Settings(n=200).draw()
-    assert table.error[5] == pytest.approx(geonmf.score(geonmf.fit(sample, 3, mine), sample).error)
+    assert table.error[6] == pytest.approx(geonmf.score(geonmf.fit(sample, 3, mine), sample).error)
 
 
 def test_options_and_names_in_every_form():
@@ -169,6 +171,7 @@ def test_the_page_and_its_script_take_a_loaded_function_with_capitals(module, tm
     plan = read_plan({"view": "phase", "versus": written("Mine")}, Settings())
     script = view_script(plan, study_of(plan))
     assert plan.versus == "Mine" and f'register_method("{module}:Mine", "Mine")' in script
+    assert design({}, Settings(method="Mine"), "Mine", 1).base == Settings()  # as a worker reads it
 
 
 def test_a_link_cannot_name_code_to_load(module):

@@ -87,7 +87,7 @@ def read_plan(query: Mapping[str, str], base: Settings) -> Plan:
     methods = [choice("methods", METHODS, base.method, text) for text in listed.split(",")[:20]]
     versus = choice("versus", ["none", *METHODS, FLOOR], "none")
     plan = Plan(
-        base=replace(base, method=methods[0], rival=None),
+        base=base,
         view=view,
         ranges=ranges,
         detail=choice("detail", DETAILS, "medium"),
