@@ -38,7 +38,8 @@ def project_view(project: Project) -> View:
     for a, colour in enumerate(project.colours):
         names[colour] = project.names[a] or str(a + 1)
     fit = project.fit if project.label is None else replace(project.fit, nodes=project.labels)
-    view = View(fit, project.colours, names)
+    first, second = (name.capitalize() for name in project.graph.side_names)
+    view = View(fit, project.colours, names, side_names=(first, second))
     return view if project.groups is None else _coloured_by(view, project.groups)
 
 

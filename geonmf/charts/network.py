@@ -45,9 +45,13 @@ def network_chart(view: View, adjacency: csr_array) -> Chart:
             remark += f" {shown.shape[1]:,} of {ends.shape[1]:,} edges are drawn."
     else:
         rows = _chosen_rows(view, adjacency, degrees)
-        shown = ends = _strongest_edges(adjacency[rows][:, rows])
+        shown = _strongest_edges(adjacency[rows][:, rows])
+        # Leaders are mostly joined to other leaders, so unseen springs keep a community together.
+        main = view.fit.memberships[rows].argmax(axis=1)
+        pairs = np.argwhere(np.triu(main[:, None] == main, 1))
+        ends = np.hstack([shown, pairs[sampled_rows(len(pairs), 2 * len(rows))].T])
         remark = f"{len(rows):,} leading nodes of {n:,}, and their strongest edges.<br>"
-        remark += "The whole is more mixed."
+        remark += "Communities are drawn together; the whole is more mixed."
     points = np.zeros((n, 2))
     points[rows] = _positions(ends, view.fit.memberships[rows], 20 if simulated else 50)
 

@@ -40,10 +40,14 @@ def as_text(value: Any) -> str:
 
 
 def categories(values: Sequence[Any]) -> Categories:
-    """Each distinct value as a category, in the order of first appearance."""
-    positions = {"": -1}
-    codes = [positions.setdefault(text, len(positions) - 1) for text in map(as_text, values)]
-    return Categories(list(positions)[1:], np.array(codes, dtype=int))
+    """Each distinct value as a category, as it is first spelled: `red` is the same as `Red`."""
+    positions, spellings, codes = {"": -1}, [], []
+    for text in map(as_text, values):
+        if (key := text.casefold()) not in positions:
+            positions[key] = len(spellings)
+            spellings.append(text)
+        codes.append(positions[key])
+    return Categories(spellings, np.array(codes, dtype=int))
 
 
 def quantities(values: Sequence[Any]) -> Floats | None:

@@ -137,21 +137,3 @@ def story(fit: Fit, graph: Graph, row: int, count: int = 5) -> list[Pull]:
         for a in np.argsort(-shares, kind="stable").tolist()
     ]
     return pulls[:1] + [x for x in pulls[1:] if max(x.share, x.edge_share) >= SMALL_SHARE]
-
-
-def purest(fit: Fit, degrees: Floats, count: int) -> list[Indices]:
-    """For each community, up to `count` of its members, purest first.
-
-    Shares that agree to two decimals count as equal, and then the better connected node leads.
-    """
-    main = np.where(fit.unplaced, -1, fit.memberships.argmax(axis=1))
-    order = np.lexsort((-degrees, -fit.memberships.max(axis=1).round(2)))
-    return [order[main[order] == a][:count] for a in range(fit.k)]
-
-
-def find_nodes(fit: Fit, text: str, count: int) -> Indices:
-    """The nodes with this name; or, if there are none, those whose names contain it in any case."""
-    names, wanted = [str(node) for node in fit.nodes], text.strip()
-    rows = [row for row, name in enumerate(names) if name == wanted]
-    rows = rows or [row for row, name in enumerate(names) if wanted.casefold() in name.casefold()]
-    return np.array(rows[:count], dtype=int)

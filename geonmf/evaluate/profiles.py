@@ -41,7 +41,7 @@ class Trait:
         if self.value is None:
             return f"{self.column}: mean {_rounded(self.inside)} ({_rounded(self.overall)} overall)"
         overall = f"{self.overall:.0%}" if self.overall >= 0.01 else "under 1%"
-        return f"{self.column}: {self.value} {self.inside:.0%} ({overall} overall)"
+        return f"{self.column} = {self.value}: {self.inside:.0%} ({overall} overall)"
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from geonmf.errors import InputError
 from geonmf.evaluate.attributes import as_text, attribute, categories, quantities
 from geonmf.files.groups import Groups, groups_from_attribute
 from geonmf.files.limits import LIBRARY_LIMITS, Limits
-from geonmf.files.names import node_rows, tidy_name
+from geonmf.files.names import MISSING, node_rows, tidy_name
 from geonmf.files.reading import read_columns
 from geonmf.graph.ambiguity import ChoiceNeeded
 from geonmf.graph.conversion import as_graph
@@ -24,8 +24,10 @@ MAX_GROUPS = 50
 
 # A number as a person means one: 007 and a long id are text.
 _NUMBER = re.compile(r"[+-]?(?=\.?\d)(0|[1-9]\d{0,14})?(\.\d*)?([eE][+-]?\d{1,2})?", re.ASCII)
+_DECIMAL_COMMA = re.compile(r"[+-]?\d{1,15}(,\d+)?", re.ASCII)
 _INDEX = "(index)"
-_MISSING = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", r"\N"}
+_ID_HEADING = re.compile(r"id|(node|vertex)([ _.]?id)?", re.IGNORECASE)
+_NO_HEADING = re.compile(r"\(index\)|(column |Unnamed: )\d+|")
 
 
 def join_nodes(
@@ -121,6 +123,7 @@ def groups_of_column(graph: Graph, column: str, limits: Limits = LIBRARY_LIMITS)
 
 def _columns(table: Any, reading: Mapping[str, Any]) -> dict[str, list[Any]]:
     if hasattr(table, "notna"):  # pandas
+        table = table.to_frame() if table.ndim == 1 else table
         cells = table.astype(object).where(table.notna(), None)
         columns = {str(name): values.tolist() for name, values in cells.items()}
         return {str(table.index.name or _INDEX): list(table.index)} | columns
@@ -128,17 +131,23 @@ def _columns(table: Any, reading: Mapping[str, Any]) -> dict[str, list[Any]]:
         table = table.to_dict(as_series=False)
     if not isinstance(table, Mapping):
         return read_columns(table, **reading)
-    columns = {str(name): np.asarray(cells, dtype=object).tolist() for name, cells in table.items()}
-    if len(set(map(len, columns.values()))) != 1:
-        raise InputError("The node table needs columns, all of one length.")
-    return columns
+    arrays = {str(name): np.asarray(cells, dtype=object) for name, cells in table.items()}
+    if len({x.shape[:1] for x in arrays.values()}) != 1 or not all(x.ndim for x in arrays.values()):
+        raise InputError("The node table needs columns under their names, all of one length.")
+    return {name: cells.tolist() for name, cells in arrays.items()}
 
 
 def _key(columns: Mapping[str, Sequence[Any]], graph: Graph) -> str:
-    """The column that names the most nodes. Numbers in any column can name a few by chance."""
-    named = {name: len(np.setdiff1d(_matched(ids, graph), [-1])) for name, ids in columns.items()}
-    # An index without a name may only count the rows, so it must do far better than any column.
-    key = max(named, key=lambda name: named[name] / (2.1 if name == _INDEX else 1))
+    """The column that names the most nodes. Numbers in any column can name some by chance."""
+
+    def weight(name: str) -> float:  # a column without a heading may only count the rows
+        return 2 if _ID_HEADING.fullmatch(name) else 0.4 if _NO_HEADING.fullmatch(name) else 1
+
+    key, best, named = "", -1.0, {}
+    for name in sorted(columns, key=weight, reverse=True):
+        if weight(name) * min(len(columns[name]), len(graph.nodes)) > best:  # or it can't win
+            named[name] = len(np.setdiff1d(_matched(columns[name], graph), [-1]))
+            key, best = max((key, best), (name, weight(name) * named[name]), key=lambda x: x[1])
     few = 0 < 2 * named[key] < min(len(columns[key]), len(graph.nodes))
     if few and (
         key != next(iter(columns)) or 2 * len(categories(columns[key]).values) <= len(columns[key])
@@ -183,7 +192,10 @@ def _typed(cells: list[Any]) -> list[Any]:
     """A column as numbers if all its cells are, with None for what is missing."""
     if set(map(type, cells)) != {str}:
         return [cell if as_text(cell) else None for cell in cells]
-    given = set(cells) - _MISSING
+    given = set(cells) - MISSING
+    decimals = {len(cell.partition(",")[2]) for cell in given}
+    if all(map(_DECIMAL_COMMA.fullmatch, given)) and decimals - {0, 3}:  # 1,234 may be thousands
+        return [float(cell.replace(",", ".")) if cell in given else None for cell in cells]
     if all(map(_NUMBER.fullmatch, given)):
         number = int if all(cell.lstrip("+-").isdigit() for cell in given) else float
         return [number(cell) if cell in given else None for cell in cells]

@@ -117,7 +117,7 @@ def _communities(project: Project) -> Table:
     if any(profile.traits for profile in found):
         columns["What sets it apart"] = ["\n".join(map(str, x.traits[:TRAITS])) for x in found]
     caption = "A node is a member of the community in which its share is largest. Leading members "
-    caption += "have many edges, mostly in that community."
+    caption += "have many edges, and a large share there."
     if not all(project.names):
         caption += " A name with a question mark is only a suggestion."
     if len(rows := bridges(fit, graph.degrees, NAMED)):
@@ -197,8 +197,3 @@ def _checks(
         "Does it predict edges that it has not seen?": verdict,
         "Its error on twins, which are graphs drawn from the fitted model": " ".join(words),
     }
-
-
-def network_report(title, graph, view, remarks=(), seed=0):  # type: ignore[no-untyped-def]
-    names = [view.name(x) for x in view.community_ids]
-    return project_report(Project(graph, view.fit, names, title, seed=seed), remarks)

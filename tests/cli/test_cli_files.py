@@ -132,7 +132,7 @@ def test_a_node_table_describes_the_communities_and_goes_into_the_outputs(capsys
     words = shlex.split("fit g.csv -k 3 --method spacl --nodes n.csv --groups g-truth.csv -o")
     assert main([*words, "p.geonmf"]) == 0
     said = capsys.readouterr().err
-    assert "team: red" in said and "match no node: 1 of 300" in said and "3 known groups" in said
+    assert "team = red" in said and "match no node: 1 of 300" in said and "3 known groups" in said
     assert "\x1b" not in said
     project = geonmf.open_project("p.geonmf")
     assert project.label == "name"

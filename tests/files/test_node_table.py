@@ -54,6 +54,19 @@ def test_na_is_a_value_among_codes_of_two_letters():
     }
 
 
+@pytest.mark.parametrize("heading", ["id", "person"])
+def test_row_numbers_that_r_or_pandas_wrote_are_not_taken_for_ids(heading):
+    table = pd.DataFrame({heading: [2, 0, 3], "x": [*"abc"]})
+    for source in (table, table.to_csv().encode()):
+        assert join_nodes(GRAPH, source).attributes["x"] == ["c", None, "a", "b"]
+
+
+def test_decimal_commas_are_numbers_and_letter_case_makes_no_second_group():
+    joined = join_nodes(GRAPH, b"id;height;team\n3;1,75;Red\n1;2;red\n2;1,6;Tan\n")
+    assert joined.attributes["height"] == [1.75, 2, 1.6, None]
+    assert groups_of_column(joined, "team").names == ("Red", "Tan")
+
+
 def test_repeated_ids_are_counted_and_an_existing_attribute_is_not_lost():
     first = join_nodes(GRAPH, {"id": [3, 1, 3], "x": ["a", "b", "c"]})
     assert "earlier one has their id: 1." in first.notes[-1]
@@ -70,6 +83,7 @@ def test_repeated_ids_are_counted_and_an_existing_attribute_is_not_lost():
         (b"id,x\n1,7\n", {"key": "name"}, "no column 'name'"),
         (b"who,age\nAl,1\nBo,44\nCy,50\nDi,61\n", {}, "clearly holds"),
         ({"id": [1], "x": [1, 2]}, {}, "one length"),
+        ({3: 7, 1: 8}, {}, "columns under their names"),
     ],
 )
 def test_a_table_that_cannot_be_joined_says_why(table, options, message):

@@ -41,7 +41,7 @@ def test_the_reports_python_repeats_the_commands_fit(tmp_path, monkeypatch):
     saved = geonmf.open_project("p.geonmf")
     assert again.to_frame().equals(saved.to_frame()) and again.groups.names == saved.groups.names
     assert all(
-        x in page for x in ("member 33", "club: Mr. Hi", "In the right group", "hidden edges")
+        x in page for x in ("member 33", "club = Mr. Hi", "In the right group", "hidden edges")
     )
 
 
