@@ -57,15 +57,8 @@ class View:
     planted: Indices = field(default_factory=no_rows)
     picked: Indices = field(default_factory=no_rows)
     side_names: tuple[str, str] = ("Rows", "Columns")
-    tint: Floats | None = None  # the old name of `colour_by`
-
-    @property
-    def slots(self) -> Sequence[int]:  # the old name
-        return self.community_ids
 
     def __post_init__(self) -> None:
-        if self.tint is not None:
-            object.__setattr__(self, "colour_by", self.tint)
         object.__setattr__(
             self, "community_ids", list(self.community_ids) or list(range(self.fit.k))
         )

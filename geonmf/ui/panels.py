@@ -32,7 +32,6 @@ from geonmf.ui.text import error_text, escaped, warn
 from geonmf.ui.workers import floor_for
 
 PICKING = Picking("simulation")
-LINKS = "Links between communities"
 FLOOR_HELP = (
     "The error of the best possible estimate of each node, given everything else about the model. "
     "No method beats it on average."
@@ -250,7 +249,7 @@ def estimate_panels(run: Run, name: str = "main") -> None:
         return network_chart(run_view(run), sample.adjacency)
 
     cards = [
-        Card(f"{name}-block", block, LINKS, f"estimated {by}", errors),
+        Card(f"{name}-block", block, "Links between communities", f"estimated {by}", errors),
         Card(f"{name}-network", network, "The network", f"laid out from the estimate {by}"),
     ]
     chart_row(cards, on_pick=PICKING.pick)

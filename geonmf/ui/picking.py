@@ -16,10 +16,12 @@ class Picking:
     name: str
 
     def rows(self, n: int) -> Indices:
+        """The picked rows that a graph of n nodes has, rising."""
         ids = st.session_state.get(f"picked {self.name}", ())
         return np.unique(np.array([row for row in ids if 0 <= row < n], dtype=int))
 
     def pick(self, ids: list[Any]) -> None:
+        """Replace the pick, in a callback. Whatever is not a row is ignored."""
         st.session_state[f"picked {self.name}"] = [row for row in ids if isinstance(row, int)]
 
     def show_status(self, n: int) -> None:

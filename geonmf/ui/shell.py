@@ -57,6 +57,3 @@ def stop_if_superseded() -> None:
     """End this run here if a newer one has begun: Streamlit checks at each use of the state."""
     if in_script_run():  # a download is made outside any run
         st.session_state.get("afterwards")
-
-
-give_way = stop_if_superseded  # the old name

@@ -19,12 +19,10 @@ def escaped(text: object) -> str:
 
 
 def warn(message: object) -> None:
+    """Show a warning, as plain text."""
     st.warning(escaped(message))
 
 
 def error_text(value: float) -> str:
     """An error to three decimals, or as a power of ten when that would hide it."""
     return f"{value:.3f}" if value >= 0.0005 or value == 0 else f"{value:.0e}"
-
-
-figure = error_text  # the old name
