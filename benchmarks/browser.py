@@ -21,6 +21,7 @@ PAGES = [
     *(f"?k={k}" for k in (2, 4, 8, 12)),
     *(f"?method={method}" for method in list(geonmf.METHODS)[1:]),
     "?rival=refined",
+    "?hubs=0.8",
     "?n=200",
     "?rho=0.01",
     "?rho=0.7",
@@ -91,7 +92,7 @@ def controls(browser, url):
         chosen = [slider(page, "ρ") if address.startswith("?") else first]
         if not address:
             page.get_by_text("More controls").click()
-            labels = ["ρ", "α", "n", "K", "β", "Links", "Unequal", "Planted", "Fitted"]
+            labels = ["ρ", "α", "n", "K", "β", "Links", "Unequal", "Planted", "Fitted", "Hubs"]
             chosen = [slider(page, label) for label in labels]
         for control in chosen:
             if not address:
@@ -119,7 +120,7 @@ def upload(browser, url):
         page.locator("input[type=file]").wait_for(state="attached")
         started = time.perf_counter()
         page.locator("input[type=file]").set_input_files(path)
-        plot(page, "own-simplex").get_by_text("of the 60,000 nodes").wait_for(timeout=120_000)
+        plot(page, "own-network").get_by_text("60,000").wait_for(timeout=120_000)
         print(f"\nupload to picture, {sample}: {time.perf_counter() - started:.1f} s")
 
 

@@ -212,7 +212,7 @@ def _aliased_axis(
     """Each of the `places` has a community and a long name. Its tick, if any, has the short one."""
     aliases = {}
     for place, (community, long_name) in places.items():
-        aliases[f"{place}"] = view.label(community, 10) + swatch(colour(community))
+        aliases[f"{place}"] = view.label(community, 14) + swatch(colour(community))
         aliases[f"{place}.0"] = long_name
     still = {"showgrid": False, "fixedrange": True}
     return {"tickvals": ticks, "tickformat": "d", "labelalias": aliases, **still}

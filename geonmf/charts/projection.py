@@ -14,7 +14,9 @@ from geonmf.charts.chart import RULE, Trace, swatch
 TETRAHEDRON = np.array(
     [[0, 0.906, 0.423], [-0.886, -0.166, -0.433], [0.164, -0.694, 0.701], [0.722, -0.046, -0.69]]
 )
-MAX_LEVEL_LABELS = 12  # more corners than this have their names set along the radius
+SHORT_LABEL = 5  # letters
+# With more corners than these, for short names and for long ones, names are set along the radius.
+MAX_LEVEL_LABELS, MAX_LONG_LABELS = 12, 6
 BAND = 0.6  # how far above and below a segment its points are spread
 
 
@@ -75,7 +77,8 @@ def simplex_layout(
     corners: Floats, labels: Sequence[str], colours: Sequence[str], points: Floats
 ) -> dict[str, Any]:
     """A layout that names the corners. It holds still unless many points fall outside it."""
-    radial = len(corners) > MAX_LEVEL_LABELS
+    longest = max(map(len, labels))
+    radial = len(corners) > (MAX_LEVEL_LABELS if longest <= SHORT_LABEL else MAX_LONG_LABELS)
     if len(corners) <= 2:
         places = corners + np.array([0, BAND + 0.13])
     elif radial:
@@ -89,7 +92,7 @@ def simplex_layout(
         for place, label, colour in zip(places.tolist(), labels, colours, strict=True)
     ]
     spill = np.quantile(points, [0.002, 0.998], axis=0).clip(-3, 3)
-    reach = 1.2 + 0.045 * max(map(len, labels)) if radial else 1.33
+    reach = 1.2 + 0.06 * longest if radial else 1.33
     room = np.vstack([corners * reach, places * 1.08])
     low = np.minimum(room.min(axis=0), np.floor(spill[0] * 5) / 5).clip(max=-0.7)
     high = np.maximum(room.max(axis=0), np.ceil(spill[1] * 5) / 5).clip(min=0.7)
@@ -104,7 +107,7 @@ def simplex_layout(
 
 def _level_label(place: list[float], label: str, colour: str) -> dict[str, Any]:
     """A long name at the side starts from its corner and runs inwards."""
-    side = (place[0] < -0.5) - (place[0] > 0.5) if len(label) > 5 else 0
+    side = (place[0] < -0.5) - (place[0] > 0.5) if len(label) > SHORT_LABEL else 0
     return {
         "text": f"{swatch(colour)} <b>{label}</b>",
         "xanchor": ("right", "center", "left")[1 + side],
@@ -139,6 +142,3 @@ def box_extremes(low: Floats, high: Floats, corners: Floats) -> Floats:
     room = (high - low)[order]
     added = np.clip(1 - low.sum() - (room.cumsum(axis=1) - room), 0, room)
     return low + np.take_along_axis(added, np.argsort(order, axis=1), axis=1)
-
-
-at, frame = scatter, simplex_layout  # the old names

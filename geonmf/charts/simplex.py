@@ -10,6 +10,7 @@ from geonmf.charts.chart import RULE, TAG, Chart, Trace, note, plain
 from geonmf.charts.palette import HIGHLIGHT, UNKNOWN, blend, colour
 from geonmf.charts.projection import (
     MAX_LEVEL_LABELS,
+    MAX_LONG_LABELS,
     as_vectors,
     box_extremes,
     corner_positions,
@@ -34,7 +35,7 @@ def community_pairs(k: int) -> dict[str, tuple[int, int]]:
 def simplex_chart(view: View, pair: tuple[int, int] | None = None) -> Chart:
     """All communities, or a triangle of the fitted communities in `pair` against the rest."""
     fit = view.fit
-    letters = 16 if pair or fit.k <= MAX_LEVEL_LABELS else 11
+    letters = 16 if pair or fit.k <= MAX_LONG_LABELS else 13
     labels = [view.label(community, letters) for community in view.community_ids]
     colours = [colour(community) for community in view.community_ids]
     corners = anchors = corner_positions(fit.k)

@@ -207,6 +207,11 @@ _ASSUMPTIONS: list[tuple[str, Callable[[Settings], bool], str]] = [
         "its error grows as β_min falls, and here noise hides the weak community's corner",
     ),
     (
+        "mostly pure",
+        lambda settings: settings.alpha * settings.k > 0.5,
+        "it takes most nodes to be pure, so with this much overlap its corners lie too far in",
+    ),
+    (
         "diagonal",
         lambda settings: np.triu(_block(settings), 1).max() > 0.09,
         "it takes B to be diagonal, so it misses the links between communities",

@@ -22,7 +22,7 @@ def test_a_chart_keeps_no_axis_of_the_one_before_it(page, url):
         ("", "main-simplex"),
         ("lessons", "lesson-1"),
         ("sensitivity?n=400", "study"),
-        ("network", "own-simplex"),
+        ("network", "own-network"),
     ],
 )
 def test_on_a_phone_the_main_chart_starts_on_the_first_screen(page, url, path, chart):

@@ -34,6 +34,7 @@ CASES = [
     ({"imbalance": 6}, "Outside GeoNMF's assumptions.* equal size.*lower Unequal"),
     ({"beta_min": 0.1, "rho": 0.8}, "Outside GeoNMF's assumptions.* weak.*raise β_min"),
     ({"hubs": 1}, "Outside GeoNMF's assumptions.*lower Hubs"),
+    ({"method": "occam"}, "Outside OCCAM's assumptions.*lower α"),
     ({"teams_per_node": 3, "cross": 1}, "Too few teams[^ρ]*raise the teams[^ρ]*$"),
     ({"imbalance": 3, "rho": 0.6, "method": "spacl"}, "Fine"),
 ]
