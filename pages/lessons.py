@@ -25,5 +25,5 @@ with question:
     prediction = predict(name, lesson)
 with answer:
     result(lesson, prediction)
-with picture:
+with picture, st.container(gap="xsmall"):
     experiment(name, lesson, trial)

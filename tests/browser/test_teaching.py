@@ -3,6 +3,8 @@ import re
 from driving import metric, plot, slider
 from playwright.sync_api import expect
 
+from geonmf.teaching.catalogue import lessons
+
 
 def test_a_student_walks_through_the_cards(page, url):
     page.goto(f"{url}/?n=600")
@@ -27,15 +29,43 @@ def test_slack_moves_by_keyboard_and_survives_a_reload(page, url):
 
 def test_a_lesson_from_prediction_to_playground(page, url):
     page.goto(f"{url}/lessons")
-    page.get_by_text("Why is the factorisation unique?").click()
+    page.get_by_role("combobox", name="Lesson").click()
+    page.get_by_role("option", name="Why is the factorisation unique?").click()
     page.get_by_role("radio", name="Not at all").click()
     slider(page, "Links between").press("End")
     expect(metric(page, "Room to turn")).to_have_text("64")
-    page.get_by_text("See the result").click()
+    page.get_by_role("tab", name="See the result").click()
     expect(page.get_by_text("and that is right")).to_be_visible()
     page.get_by_role("link", name="Open this graph").click()
     expect(slider(page, "K")).to_have_attribute("aria-valuetext", "2")
     expect(page).to_have_url(re.compile(r"cross=0\.9"))
+
+
+def test_every_lesson_fits_a_projector(page, url):
+    page.set_viewport_size({"width": 1366, "height": 768})
+    page.goto(f"{url}/lessons")
+    main = page.get_by_test_id("stMain")
+    for lesson in lessons().values():
+        expect(page.get_by_role("heading", name=lesson.question)).to_be_visible()
+        expect(page.get_by_text(lesson.task[:30])).to_be_visible()
+        plot(page, "lesson-1")
+        expect(main).to_have_js_property("scrollHeight", 768)
+        page.get_by_role("tab", name="See the result").click()
+        expect(page.get_by_text(lesson.verdict(None))).to_be_visible()
+        expect(main).to_have_js_property("scrollHeight", 768)
+        page.get_by_role("button", name="Next").click()
+
+
+def test_the_story_plays_pauses_and_keeps_its_place(page, url):
+    page.goto(f"{url}/model?moment=15")
+    page.get_by_role("button", name="Play").click()
+    expect(metric(page, "Pairs")).not_to_have_text("5")
+    page.get_by_role("button", name="Pause").click()
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+    expect(page).not_to_have_url(re.compile("moment=15"))
+    pairs = metric(page, "Pairs").inner_text()
+    page.reload()
+    expect(metric(page, "Pairs")).to_have_text(pairs)
 
 
 def test_the_glossary_leads_to_a_card(page, url):
@@ -52,4 +82,4 @@ def test_a_series_fills_in_while_a_slider_moves(page, url):
     curve = plot(page, "lesson-2")
     expect(curve.locator(".scatterlayer .point")).to_have_count(9)
     expect(page.get_by_role("progressbar")).to_have_count(0)
-    expect(metric(page, "Error ÷ guessing")).to_have_text(re.compile(r"0\.0\d"))
+    expect(metric(page, "part of guessing")).to_have_text(re.compile(r"^\d%"))

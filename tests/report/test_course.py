@@ -1,6 +1,7 @@
 import json
 import re
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
@@ -48,9 +49,10 @@ def test_the_frames_are_the_lessons_own_charts(small, tmp_path, monkeypatch):
     write_course(tmp_path, small)
     frames, lesson = stored_frames(tmp_path, small[0].file), lessons()["topics"]
     assert len(list(tmp_path.glob("frames/*"))) > 1
-    assert len(frames) == len(lesson.knobs[0].stops)
-    for position, words in enumerate(lesson.knobs[0].stops):
-        charts = lesson.exhibit(lesson.trial({"words": words})).charts.values()
+    grid = list(product(*(knob.stops for knob in lesson.knobs)))
+    assert len(frames) == len(grid)
+    for position, (view, words) in enumerate(grid):
+        charts = lesson.exhibit(lesson.trial({"view": view, "words": words})).charts.values()
         stored = [each["chart"] for each in frames[str(position)]["charts"]]
         assert stored == [json.loads(chart.to_json()) for chart in charts]
 

@@ -97,3 +97,4 @@ form.oninput = onresize = matchMedia("(prefers-color-scheme: dark)").onchange = 
 form.onchange = writeAddress;
 onhashchange = readAddress;
 readAddress();
+writeAddress(); // a control may have been moved while the scripts loaded

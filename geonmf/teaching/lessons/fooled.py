@@ -39,6 +39,7 @@ def experiment(trial: Trial) -> Exhibit:
                 on_simplex(estimate),
                 f"The estimate for graph {name} fills a triangle.",
             )
+            charts[f"Graph {name}"].data[0]["marker"]["size"] = 4  # four charts share the row
     readings = {
         "corner": Reading("Nodes at the emptiest corner", min(near_corners, default=0), ".0%")
     }

@@ -36,7 +36,7 @@ def experiment(trial: Trial) -> Exhibit:
 
     degrees, nodes = network.degrees, Nodes.of(sample.memberships)
     titles = {
-        "Eigenvectors 2 and 3 · hubs fly outwards": (before, far[0]),
+        "Eigenvectors 2 and 3": (before, far[0]),
         "Each divided by eigenvector 1": (after, far[1]),
     }
     return Exhibit(

@@ -11,7 +11,7 @@ from geonmf.evaluate.scores import recovery_error
 from geonmf.methods.matching import match_columns
 from geonmf.methods.simplex import in_basis, successive_projection
 from geonmf.settings import Settings
-from geonmf.teaching.exhibit import Exhibit, Reading, slider
+from geonmf.teaching.exhibit import Exhibit, Reading, buttons, slider
 from geonmf.teaching.lesson import Claim, Lesson, Trial
 
 TOPICS = ("cooking", "football", "astronomy")
@@ -39,13 +39,21 @@ def experiment(trial: Trial) -> Exhibit:
     truth = trial.settings.draw().memberships
     truth, random = truth[node_order(truth)], np.random.RandomState(trial.settings.seed)
     table = np.array([random.multinomial(int(trial.values["words"]), p) for p in truth @ USAGE.T])
+    if trial.values["view"] == 0:
+        return Exhibit(
+            {"How often each document uses each word · bluer is more": table_chart(table)},
+            {
+                "documents": Reading("Documents", len(table), ".0f"),
+                "counted": Reading("Words counted", table.sum(), ",.0f"),
+            },
+            "The documents are sorted by their main topic, which the method is not told.",
+        )
     left, _, right = np.linalg.svd(table, full_matrices=False)
     shares = USAGE / USAGE.sum(axis=1, keepdims=True)
     documents, words = coordinates(left[:, :3], truth), coordinates(right[:3].T, shares)
     cup = words[list(WORDS).index("cup")].clip(0, 1)
     return Exhibit(
         {
-            "The table · counts": table_chart(table),
             "Documents": simplex_plot(
                 Nodes.of(truth),
                 on_simplex(documents),
@@ -98,12 +106,16 @@ LESSON = Lesson(
     setup="Each of 60 documents mixes three topics: cooking, football and astronomy. We see only a "
     "table of how often each document uses each word. It is a network with two kinds of node, so "
     "singular vectors take the place of eigenvectors.",
-    prediction="Cooks and footballers say “cup”, and astronomers never do. Where does it land?",
+    prediction="The words will fill a triangle. Cooks and footballers say “cup”, and astronomers "
+    "never do. Where does it land?",
     choices=("On a corner", "On a side of the triangle", "In the middle"),
     answer="On a side of the triangle",
     settings=Settings(n=60, alpha=0.5),
-    knobs=(slider("words", "Words in a document", "The length of each one.", LENGTHS, 100),),
-    task="Make the documents longer, and watch both triangles sharpen. Find “cup” and “time”.",
+    knobs=(
+        buttons("view", "Show", ("The table", "Its singular vectors")),
+        slider("words", "Words in a document", "The length of each one.", LENGTHS, 100),
+    ),
+    task="Show the singular vectors, and find “cup” and “time”. Then make the documents longer.",
     experiment=experiment,
     source="Theorem 2.1, for a table with two sides",
     result="The table is a noisy copy of a product of three matrices, as A is of P. Its left "
@@ -116,11 +128,16 @@ LESSON = Lesson(
         Claim(
             "With 3,000 words, the error in the documents' topics is under 10%, and under a third "
             "of what it is with 50.",
-            lambda at: at(words=3000)["error"] < min(0.1, at(words=50)["error"] / 3),
+            lambda at: (
+                at(view=1, words=3000)["error"] < min(0.1, at(view=1, words=50)["error"] / 3)
+            ),
         ),
         Claim(
             "“cup” is then 40% to 60% cooking, and under 5% astronomy.",
-            lambda at: 0.4 < at(words=3000)["cooking"] < 0.6 and at(words=3000)["astronomy"] < 0.05,
+            lambda at: (
+                0.4 < at(view=1, words=3000)["cooking"] < 0.6
+                and at(view=1, words=3000)["astronomy"] < 0.05
+            ),
         ),
     ),
     simulated=False,

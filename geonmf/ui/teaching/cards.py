@@ -35,7 +35,7 @@ NUMBER = slider("step", "Step", "", tuple(range(1, len(STEPS) + 1)), 1)
 FIRST_SPOILED_BY_NOISE = 4
 FIRST_WITH_ESTIMATE = 7
 FIRST_WITH_SLACK = next(i for i, step in enumerate(STEPS, 1) if step.moves == SLACK.name)
-CHART_HEIGHTS = {1: 530, 2: 500, 3: 330}  # by how many stand side by side
+CHART_HEIGHTS = {1: 490, 2: 490, 3: 330}  # by how many stand side by side
 
 
 def step_bar() -> int:

@@ -100,14 +100,15 @@ def experiment(name: str, lesson: Lesson, trial: Trial) -> None:
         for knob in lesson.knobs:
             with st.container(width="content" if knob.options else "stretch"):
                 knob_widget(f"{name}-{knob.name}", knob, trial.values[knob.name])
-    show_readings(exhibit)
-    with st.container():
+    with (row := st.container(horizontal=True, vertical_alignment="center")):
+        show_readings(exhibit)
+    with st.container(gap="xsmall"):
         show_charts("lesson", exhibit, 310)
 
     plan = lesson.plan(trial)
     if waiting := [settings for settings in plan if settings not in trial.measured]:
         done = len(plan) - len(waiting)
-        st.progress(done / len(plan), f"Measured {done} of {len(plan)} graphs")
+        row.progress(done / len(plan), f"Measured {done} of {len(plan)}", width=130)
         afterwards(lambda: _measure_some(name, waiting, trial.measured))
 
 
