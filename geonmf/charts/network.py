@@ -35,25 +35,22 @@ def network_chart(view: View, adjacency: csr_array) -> Chart:
     enough edges.
     """
     n, simulated = adjacency.shape[0], view.truth is not None
-    degrees = adjacency @ np.ones(n)
+    degrees, points = adjacency @ np.ones(n), np.zeros((n, 2))
+    steps = 20 if simulated else 50  # of the layout, which must keep up with a slider
     if n <= WHOLE_NODES or (simulated and adjacency.nnz * SAMPLE_NODES >= LEAST_DEGREE * n * n):
         rows = view.drawn(WHOLE_NODES if n <= WHOLE_NODES else SAMPLE_NODES)
         ends = np.array(triu(adjacency[rows][:, rows]).nonzero())
         shown = ends[:, sampled_rows(ends.shape[1], MAX_DRAWN_EDGES)]
+        points[rows] = _positions(ends, view.fit.memberships[rows], steps)
         remark = sampling_remark(len(rows), n)
         if shown.size < ends.size:
             remark += f" {shown.shape[1]:,} of {ends.shape[1]:,} edges are drawn."
     else:
         rows = _chosen_rows(view, adjacency, degrees)
         shown = _strongest_edges(adjacency[rows][:, rows])
-        # Leaders are mostly joined to other leaders, so unseen springs keep a community together.
-        main = view.fit.memberships[rows].argmax(axis=1)
-        pairs = np.argwhere(np.triu(main[:, None] == main, 1))
-        ends = np.hstack([shown, pairs[sampled_rows(len(pairs), 2 * len(rows))].T])
+        points[rows] = _grouped_positions(shown, view.fit.memberships[rows], steps)
         remark = f"{len(rows):,} leading nodes of {n:,}, and their strongest edges.<br>"
         remark += "Communities are drawn together; the whole is more mixed."
-    points = np.zeros((n, 2))
-    points[rows] = _positions(ends, view.fit.memberships[rows], 20 if simulated else 50)
 
     line = {"color": f"rgba(128,128,128,{0.45 if shown.shape[1] < 400 else 0.25})", "width": 0.8}
     traces = [segments(*points[rows[shown]], line=line)]
@@ -134,6 +131,16 @@ def _positions(ends: Indices, memberships: Floats, steps: int) -> Floats:
         graph, k=2.5 / n**0.5, pos=dict(enumerate(start)), iterations=steps, seed=0
     )
     return np.array([placed[node] for node in range(n)])
+
+
+def _grouped_positions(ends: Indices, memberships: Floats, steps: int) -> Floats:
+    """Leaders are mostly joined to other leaders, so unseen springs keep a community together."""
+    main = memberships.argmax(axis=1)
+    pairs = np.argwhere(np.triu(main[:, None] == main, 1))
+    springs = pairs[sampled_rows(len(pairs), 2 * len(main))]
+    places = _positions(np.hstack([ends, springs.T]), memberships, steps)
+    ranks = places.argsort(axis=0).argsort(axis=0) / len(places)
+    return ranks + 0.2 * places  # mostly by rank, or one far group would squeeze all the others
 
 
 def _nodes(view: View, rows: Indices, points: Floats, degrees: Floats) -> Trace:

@@ -10,6 +10,7 @@ PATIENCE = 1.0  # seconds of work before anything is said
 
 
 def say(message: str, quiet: bool) -> None:
+    """Print a line on standard error, unless `quiet`."""
     if not quiet:
         print(message, file=sys.stderr, flush=True)
 
