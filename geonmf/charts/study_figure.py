@@ -54,7 +54,8 @@ STYLE: Any = {
     "axes.spines.right": False,
     "lines.linewidth": 0.9,
     "lines.markersize": 3.5,
-    "lines.markeredgewidth": 0,
+    "lines.markeredgewidth": 0.3,
+    "lines.markeredgecolor": "black",  # pale colours would fade in greyscale
     "pdf.fonttype": 42,  # publishers refuse the default, Type 3
 }
 

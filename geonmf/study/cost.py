@@ -5,6 +5,7 @@ from geonmf.study.design import Study
 from geonmf.study.estimators import FLOOR
 
 SLOWER = {"geonmf": 1, "mixed-score": 4, "refined": 5, "variational": 15}  # against GeoNMF
+SLOWER_WITH_TEAMS = {"refined": 20}  # it then tries further starts
 OTHERS = 2
 
 
@@ -14,7 +15,8 @@ def graph_seconds(point: Settings, methods: tuple[str, ...]) -> float:
     drawing = 0.001 + 1.2e-7 * point.edges_to_draw + 3e-7 * n * k
     fitting = 0.004 + 1.5e-8 * edges * k + 1.5e-7 * n * k * k
     floor = 0.0 if point.teams_per_node else (0.08 if point.hubs else 0.04) * k  # none with teams
-    costs = (floor if name == FLOOR else fitting * SLOWER.get(name, OTHERS) for name in methods)
+    slower = SLOWER | SLOWER_WITH_TEAMS if point.teams_per_node else SLOWER
+    costs = (floor if name == FLOOR else fitting * slower.get(name, OTHERS) for name in methods)
     return drawing + sum(costs)
 
 
