@@ -1,4 +1,4 @@
-"""Times every reader and export, and a long edge list against pandas.read_csv.
+"""Times every reader and export, and a long edge list against pandas and SciPy.
 
 python benchmarks/files.py [--edges 5000000] [--repeats 3] [--only pandas formats growth]
 
@@ -69,16 +69,14 @@ def by_hand(path):
 
 
 def against_pandas(folder, edges, repeats):
-    print(f"\n{edges:,} edges: wall (CPU) seconds. Target: read_graph ≤ 2 × read_csv.")
+    print(f"\n{edges:,} edges: wall (CPU) seconds. Target: ≤ 1.25 × the same job by hand.")
     for kind in ("integer", "string", "weighted"):
         path = edge_list(folder / "edges.csv", edges, kind)
-        base, ours, usual = (
-            best(partial(read, path), repeats) for read in (pd.read_csv, geonmf.read_graph, by_hand)
-        )
+        ours, usual = (best(partial(read, path), repeats) for read in (geonmf.read_graph, by_hand))
         print(
-            f"{kind:9} read_csv {base[0]:.2f} ({base[1]:.2f})   read_graph {ours[0]:.2f} "
-            f"({ours[1]:.2f})   ratio {ours[0] / base[0]:.1f} ({ours[1] / base[1]:.1f})   "
-            f"read_csv + factorize + SciPy {usual[0]:.2f} ({usual[1]:.2f})"
+            f"{kind:9} read_graph {ours[0]:.2f} ({ours[1]:.2f})   "
+            f"read_csv + factorize + SciPy {usual[0]:.2f} ({usual[1]:.2f})   "
+            f"ratio {ours[0] / usual[0]:.2f} ({ours[1] / usual[1]:.2f})"
         )
 
 

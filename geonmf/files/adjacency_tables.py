@@ -3,17 +3,19 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from geonmf.errors import InputError
 from geonmf.files.choices import ReadingChoices
-from geonmf.files.columns import named_weight
+from geonmf.files.evidence import named_weight
 from geonmf.files.limits import Limits
-from geonmf.files.names import cell_name, loose_name
+from geonmf.files.names import MISSING, cell_name, loose_name
 from geonmf.files.rows import HEAD_ROWS, is_number
 from geonmf.files.tables import NO, TOTAL, YES, Table, checked_amounts, marks
 from geonmf.graph.ambiguity import ChoiceNeeded
+from geonmf.graph.edges import tally, unused_note
 from geonmf.graph.graph import Graph
 from geonmf.graph.modes import from_table, name_one_kind, named_ends
 
@@ -34,41 +36,49 @@ def _is_value(cell: str) -> bool:
     return is_number(cell) or cell.lower() in YES or cell.lower() in NO
 
 
+def _could_be_labels(cells: list[str]) -> bool:
+    """Whether the cells hardly repeat. A label that does is refused later, by name."""
+    return len(set(cells)) > max(1, 0.7 * len(cells))
+
+
 def find_grid(table: Table, header: bool | None, required: bool = False) -> Grid | None:
     """The matrix in a table, or None if the table is a list. With `required`, it is no list."""
     first, height = table.row(0), len(table)
     below = [column[1:HEAD_ROWS].to_pylist() for column in table.columns]
-    distinct = [len(set(cells)) == len(cells) > 1 for cells in below[:3]]
     filled = [list(filter(None, cells)) for cells in below]
-    valued = [i for i, x in enumerate(filled) if 2 * sum(map(_is_value, x)) >= len(x)]
-
-    # The plainest sign is a column that has the same names as the header.
-    matches = {}
-    for labels in np.flatnonzero(distinct).tolist() if header is not False else ():
-        names = set(map(loose_name, table.columns[labels][1 : 2 * len(first)].to_pylist()))
-        shared = [i for i in range(labels + 1, len(first)) if loose_name(first[i]) in names]
-        if len(shared) > 1 and shared[0] in valued and not is_number(first[labels]):
-            matches[labels] = len(shared)
-    if matches and 2 * matches[labels := max(matches, key=matches.__getitem__)] > min(
-        height - 1, len(valued)
-    ):
-        return Grid(True, labels, [index for index in valued if index > labels])
-    listed = table.heading or (len(first) <= 2 * _WIDE and named_ends(first)) or len(first) < 2
-    if not required and (listed or height < 2 or 3 * len(valued) < 2 * (len(first) - 1)):
-        return None
-
-    counted = first in ([str(x + start) for x in range(len(first))] for start in (0, 1))
-    if header is None:
-        header = not all(map(_is_value, first[1:])) or (not first[0] and distinct[0])
-        header |= counted and height == len(first) + 1
-    worded = not all(map(_is_value, below[0]))
-    labelled = worded or (header and distinct[0] and (height != len(first) + 1 or not first[0]))
-    grid = Grid(header, 0 if labelled else None, [index for index in valued if index >= labelled])
-    if required:
+    valued = [i for i, cells in enumerate(filled) if 2 * sum(map(_is_value, cells)) >= len(cells)]
+    if header is not False and (grid := _labelled_alike(table, below, valued)):
         return grid
-    if labelled and pc.count_distinct(table.columns[0]).as_py() < height:
+    listed = table.heading or (len(first) <= 2 * _WIDE and named_ends(first))
+    if not required and (listed or height < 2 or 3 * len(valued) < 2 * max(len(first) - 1, 2)):
         return None
-    return grid if _looks_like_matrix(table, grid, below, worded) else None
+
+    distinct, worded = _could_be_labels(below[0]), not all(map(_is_value, below[0]))
+    above_square = height == len(first) + 1 and first[0] != ""
+    if header is None:  # the columns may be numbered, or be years
+        rising = np.diff([int(cell) if cell.isdecimal() else np.nan for cell in first[1:]]) > 0
+        cornered = distinct and (not first[0] or (len(rising) > 1 and not _is_value(first[0])))
+        header = not all(map(_is_value, first[1:])) or (distinct and not first[0])
+        header |= bool(rising.all()) and (cornered or (above_square and first[0] in ("0", "1")))
+    labelled = worded or (header and distinct and not above_square)
+    grid = Grid(header, 0 if labelled else None, [index for index in valued if index >= labelled])
+    if required or ((distinct or not labelled) and _looks_like_matrix(table, grid, below, worded)):
+        return grid
+    return None
+
+
+def _labelled_alike(table: Table, below: list[list[str]], valued: list[int]) -> Grid | None:
+    """The plainest sign of a matrix: a column at either end has the same names as the header."""
+    first, last, best = table.row(0), len(below) - 1, (1, -1)
+    for index in {0, 1, 2, last} & {*range(last + 1)}:
+        if _could_be_labels(below[index]) and not is_number(first[index]):
+            names = set(map(loose_name, table.columns[index][1 : 2 * len(first)].to_pylist()))
+            shared = [i for i, cell in enumerate(first) if i != index and loose_name(cell) in names]
+            best = max(best, (len(shared), -index)) if shared and shared[0] in valued else best
+    count, labels = best[0], -best[1]
+    if 2 * count <= max(2, min(len(table) - 1, len(valued))):
+        return None
+    return Grid(True, labels, [i for i in valued if i > labels or i < labels == last])
 
 
 def _looks_like_matrix(table: Table, grid: Grid, below: list[list[str]], worded: bool) -> bool:
@@ -115,50 +125,52 @@ def from_matrix(table: Table, grid: Grid, choices: ReadingChoices, limits: Limit
         raise InputError(table.unevenness())
     if not grid.values or len(table) == grid.header:
         raise InputError("The table has no columns of marks or numbers, so it is not a matrix.")
-    titles, table = table.names(grid.header), table.body(grid.header)
+    titles, first, table = table.names(grid.header), table.row(0), table.body(grid.header)
     limits.check("nodes", max(len(table), len(grid.values)))
-    places, weights, count = [], [], 0
-    for index in grid.values:
-        values = checked_amounts(table, index, "weight")
-        places.append(np.flatnonzero(values))
-        weights.append(values[places[-1]])
-        limits.check("edges", (count := count + len(places[-1])) // 2)
-    starts = np.cumsum([0, *map(len, places)])
-    arrays = np.concatenate(weights), np.concatenate(places), starts
-    matrix = csr_array(arrays, shape=(len(places), len(table))).T.tocsr()
-
+    matrix = _entries(table, grid, limits)
     rows, columns = ([str(x + 1) for x in range(size)] for size in matrix.shape)
     if grid.header:
-        columns = [cell_name(titles[index], table.format) for index in grid.values]
+        columns = [cell_name(first[index] or titles[index], table.format) for index in grid.values]
     if grid.labels is not None:
         rows = [cell_name(cell, table.format) for cell in table.columns[grid.labels].to_pylist()]
         if "" in rows:
             raise InputError(f"{table.place(rows.index(''))} of the table has no name.")
-    unused = [x for i, x in enumerate(titles) if i != grid.labels and i not in {*grid.values}]
-    if _is_total(matrix, columns[-1]):
-        unused, columns, matrix = [*unused, columns[-1]], columns[:-1], matrix[:, :-1]
+
     notes = [*table.notes, "The table is read as a matrix."]
+    unused = [titles[x] for x in sorted({*range(len(titles))} - {grid.labels, *grid.values})]
+    if _is_total(matrix, columns[-1]):
+        unused.append(columns.pop())
+        matrix = matrix[:, :-1]
     if _is_total(matrix.T.tocsr(), rows[-1]):
-        notes.append(f"The last row, {rows[-1]!r}, is left out.")
-        rows, matrix = rows[:-1], matrix[:-1]
-    notes += [f"Columns not used: {', '.join(map(repr, unused))[:200]}."] * bool(unused)
-    if len(rows) == len(columns) and not choices.two_mode:
-        rows, columns = (
-            rows if grid.labels is not None else columns,
-            columns if grid.header else rows,
-        )
-    elif choices.two_mode is None:
-        _check_whole(matrix, rows, columns)
-    matrix = matrix if choices.weighted else matrix.astype(bool)
+        notes.append(f"The last row, {rows.pop()!r}, is left out.")
+        matrix = matrix[:-1]
+    gaps = (pc.is_in(table.columns[x], pa.array(MISSING - {""})) for x in grid.values)
+    notes += tally("Cells such as NA taken as no edge", sum(pc.sum(x).as_py() for x in gaps))
+    notes += unused_note("Columns", unused)
+
     two_mode = choices.two_mode
-    if (
-        two_mode is None
-        and len(rows) != len(columns)
-        and not (grid.header and grid.labels is not None)
-    ):
-        two_mode = True
+    if len(rows) == len(columns) and not two_mode:
+        rows = columns if grid.labels is None else rows
+        columns = columns if grid.header else rows
+    elif two_mode is None:
+        _check_whole(matrix, rows, columns)
+        two_mode = True if grid.labels is None or not grid.header else None
+    matrix = matrix if choices.weighted else matrix.astype(bool)
     graph = from_table(matrix, rows, columns, None, choices.directed, two_mode, choices.mutual)
     return replace(graph, notes=(*notes, *graph.notes))
+
+
+def _entries(table: Table, grid: Grid, limits: Limits) -> csr_array:
+    """The matrix, made a column at a time so that its zeros are never all held."""
+    rows, weights, starts = [], [], [0]
+    for index in grid.values:
+        values = checked_amounts(table, index, "weight")
+        rows.append(np.flatnonzero(values))
+        weights.append(values[rows[-1]])
+        starts.append(starts[-1] + len(rows[-1]))
+        limits.check("edges", starts[-1] // 2)
+    arrays = np.concatenate(weights), np.concatenate(rows), starts
+    return csr_array(arrays, shape=(len(grid.values), len(table))).T.tocsr()
 
 
 def _is_total(matrix: csr_array, label: str) -> bool:
@@ -167,10 +179,8 @@ def _is_total(matrix: csr_array, label: str) -> bool:
     if matrix.shape[1] < 3 or (last < rest.max(axis=1).toarray()).any():
         return False
     summed = np.allclose(last, rest.sum(axis=1)) and np.count_nonzero(np.diff(rest.indptr) > 1) > 1
-    return bool(
-        TOTAL.fullmatch(label)
-        or (summed and not is_number(label) and (label == "All" or min(matrix.shape) > _NARROW))
-    )
+    plausible = label == "All" or (min(matrix.shape) > _NARROW and not is_number(label))
+    return bool(TOTAL.fullmatch(label) or (summed and plausible))
 
 
 def _check_whole(matrix: csr_array, rows: list[str], columns: list[str]) -> None:

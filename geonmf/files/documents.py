@@ -13,12 +13,13 @@ from scipy.sparse import coo_array
 from geonmf._support.arrays import Floats
 from geonmf.errors import InputError
 from geonmf.files.choices import ReadingChoices
-from geonmf.files.columns import Columns, named_weight, position
+from geonmf.files.columns import Columns, position
+from geonmf.files.evidence import named_weight
 from geonmf.files.limits import Limits
 from geonmf.files.names import tidy_name
 from geonmf.graph.ambiguity import ChoiceNeeded
 from geonmf.graph.conversion import as_graph
-from geonmf.graph.edges import Edges, tally
+from geonmf.graph.edges import Edges, tally, unused_note
 from geonmf.graph.graph import Graph
 from geonmf.graph.modes import from_declared
 
@@ -65,8 +66,10 @@ def read_document(found: Mapping[str, Any], arrays: bytes, limits: Limits) -> Do
 def _matrix_document(found: Mapping[str, Any], records: Mapping[str, Any]) -> Document:
     (height, width), entries = found["shape"], records["weights"]
     start = 0 if found["format"] == "npz" else 1  # as each format counts its rows
-    counted = [list(map(str, range(start, start + size))) for size in (height, width)]
-    rows, columns = found.get("labels", counted)
+    rows, columns = (
+        [*labels[:size], *map(str, range(start + len(labels), start + size))]
+        for labels, size in zip(found.get("labels", ([], [])), (height, width), strict=True)
+    )
     nodes, attributes, notes = _named(rows, found.get("nodes", {}))
     sources, targets = records["ends"][:, entries != 0]  # a sparse matrix may store zeros
     values = {} if entries.dtype == bool else {"value": entries[entries != 0].astype(float)}
@@ -165,8 +168,7 @@ def from_document(document: Document, columns: Columns, choices: ReadingChoices)
     edges, notes = document.edges, list(document.notes)
     if columns.weight is not None:
         edges = replace(edges, weights=_weights(document, columns.weight, notes))
-    if unused := [repr(name) for name in columns.names if name != columns.weight]:
-        notes.append(f"Values on the edges not used: {', '.join(unused)[:200]}.")
+    notes += unused_note("Values on the edges", [x for x in columns.names if x != columns.weight])
     if document.directed and not choices.directed:
         notes.append("The file's edges have a direction, which is dropped.")
     if document.directed is False:
@@ -174,7 +176,10 @@ def from_document(document: Document, columns: Columns, choices: ReadingChoices)
             problem = "The file says that its edges have no direction."
             raise ChoiceNeeded(problem, {"that is so": {"directed": False}})
         edges = _as_listed(edges)
-    if document.rows is None:
+    if document.rows is None and document.parts and choices.two_mode:
+        everyone = np.arange(len(edges.nodes))
+        graph = edges.two_mode(everyone, everyone, ("row", "column"))
+    elif document.rows is None:
         graph = from_declared(edges, choices.directed, choices.two_mode, choices.mutual)
     elif document.array is not None and not choices.two_mode:
         graph = as_graph(document.array, columns.weight, choices.directed, choices.two_mode)

@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from geonmf._support.arrays import Floats, Indices, Mask
 from geonmf.errors import InputError
 from geonmf.files.choices import Column
-from geonmf.files.columns import named_weight, position
+from geonmf.files.columns import position
+from geonmf.files.evidence import named_weight
 from geonmf.files.exports import MAIN_COLUMN
 from geonmf.files.formats import Source
 from geonmf.files.limits import LIBRARY_LIMITS, Limits
@@ -125,58 +126,55 @@ def read_groups(
     table = parse_table(source, limits=limits, is_header=_is_header, **options)
     if len(table.columns) < 2:
         raise InputError("Groups must be a table with a column of nodes and one of groups.")
-    notes = list(table.notes)
-
-    def matched(cells: pa.ChunkedArray, title: str = "") -> tuple[Indices, Indices]:
-        """Each cell's place among the distinct names, and each node's."""
-        (codes,), listed = numbered([cells], table.format)
-        return codes, _places(listed.to_pylist(), nodes, title)
-
-    first = table.row(0)
-    keys = [matched(cells, title) for cells, title in zip(table.columns[:3], first, strict=False)]
-    found = [len(np.setdiff1d(places, [-1])) for _, places in keys]
-    # Rows may be numbered as the nodes are, so a column that is named for nodes counts double.
-    key = int(
-        np.argmax(
-            [
-                n * (1 + _is_header([x, x]) * (i == 0 or x.lower() != "label"))
-                for i, (n, x) in enumerate(zip(found, first, strict=False))
-            ]
-        )
-    )
-    codes, places = keys[key]
-    other = table.columns[not key]
-    header = _is_header(first) or not (
-        codes[0] in places[places >= 0]
-        or is_number(first[key])
-        or first[not key] in other[1:].to_pylist()
-    )
-
-    if column is None and not _is_header(first) and len(table.columns) > 2:
-        owners, cells = table.cells_from(0 if found[0] else 1)
-        members, places_of_all = matched(cells)
-        listed = np.setdiff1d(places_of_all, [-1])
-        repeats = table.widths is not None and found[0] and len(set(keys[0][0])) < len(table)
-        if np.isin(members, listed).mean() > 0.8 and (len(listed) >= 2 * len(table) or repeats):
+    notes, first = list(table.notes), table.row(0)
+    candidates = [
+        _Names(x, table, nodes, y) for x, y in zip(table.columns[:3], first, strict=False)
+    ]
+    if column is None and not _is_header(first) and len(first) > 2:
+        labelled = not candidates[0].found
+        rows, cells = table.cells_from(int(labelled))
+        members = _Names(cells, table, nodes)
+        # A table of nodes has a row for each, and a list of groups has far fewer, or repeats them.
+        repeats = table.widths is not None and len(set(candidates[0].codes)) < len(table)
+        if members.known.mean() > 0.8 and (members.found >= 2 * len(table) or repeats):
             labels = (
-                [str(row + 1) for row in range(len(table))]
-                if found[0]
-                else table.columns[0].to_pylist()
+                table.columns[0].to_pylist() if labelled else map(str, range(1, len(table) + 1))
             )
             notes.append("Each row lists the nodes of one group.")
-            return _groups(places_of_all, members, owners, 1, labels, notes, limits)
-    if not found[key]:
+            return _groups(members.places, members.codes, rows, 1, list(labels), notes, limits)
+
+    # Rows may be numbered as the nodes are, so a column that is named for nodes counts double.
+    named = [_is_header([x, x]) and x.lower() != "label" for x in first]
+    key = max(range(len(candidates)), key=lambda i: candidates[i].found * (1 + named[i]))
+    if not (names := candidates[key]).found:
         example = next(iter(nodes.nodes if isinstance(nodes, Graph) else nodes), "")
         raise InputError(
             f"No node of the groups file, such as {table.row(len(table) - 1)[key][:60]!r}, is in "
             f"the graph, whose nodes are like {str(example)[:60]!r}."
         )
+    recurs = first[not key] in table.columns[not key][1:].to_pylist()  # a node that the graph lacks
+    header = _is_header(first) or not (names.known[0] or is_number(first[key]) or recurs)
     with showing_rows(table):
-        owners, groups, amounts, labels = _memberships(table, header, key, column, notes)
-    codes = codes[header:]
-    strangers = np.count_nonzero(~np.isin(codes, places))
+        rows, groups, amounts, labels = _memberships(table, header, key, column, notes)
+    strangers = np.count_nonzero(~names.known[header:])
     notes += tally("Rows of the groups file whose node is not in the graph", strangers)
-    return _groups(places, codes[owners], groups, amounts, labels, notes, limits)
+    return _groups(names.places, names.codes[header:][rows], groups, amounts, labels, notes, limits)
+
+
+class _Names:
+    """Cells matched to nodes: `codes` for the cells and `places` for the nodes number the names."""
+
+    def __init__(
+        self,
+        cells: pa.ChunkedArray,
+        table: Table,
+        nodes: Graph | Sequence[Hashable],
+        title: str = "",
+    ) -> None:
+        (self.codes,), listed = numbered([cells], table.format)
+        self.places = _places(listed.to_pylist(), nodes, title)
+        matched = np.setdiff1d(self.places, [-1])
+        self.known, self.found = np.isin(self.codes, matched), len(matched)
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -197,9 +195,8 @@ def _places(listed: list[str], nodes: Graph | Sequence[Hashable], title: str) ->
     # The side that the header names, or else the one whose ids are most nearly those listed.
     found, sizes = np.bincount(nodes.sides, places >= 0), np.bincount(nodes.sides)
     named = [words(name)[:1] == words(title)[:1] for name in nodes.side_names]
-    return np.where(
-        nodes.sides == np.argmax(named + found / (sizes + len(listed) - found)), places, -1
-    )
+    side = np.argmax(named + found / (sizes + len(listed) - found))
+    return np.where(nodes.sides == side, places, -1)
 
 
 def _memberships(
@@ -257,32 +254,23 @@ def _group_columns(table: Table, names: list[str], key: int) -> list[int]:
     shares = [index for index in others if ((values[index] >= 0) & (values[index] <= 1)).all()]
     numeric = [index for index in others if not np.isnan(values[index]).any()]
     for columns, total in ((shares, 1), (numeric, 100)):
-        sums = sum(values[index] for index in columns)
-        if len(columns) > 1 and np.allclose(sums[sums > 0], total, rtol=0.03):  # type: ignore[index]
+        sums = np.sum([values[index] for index in columns], axis=0)
+        if len(columns) > 1 and np.allclose(sums[sums > 0], total, rtol=0.03) and sums.any():
             return columns
     if len(named) == 1:
         return named
     if len(shares) > 1 and shares == others[-len(shares) :] and len(others) - len(shares) < 2:
         return shares
-    if (
-        len(others) == 2
-        and pc.count_distinct(table.columns[key]).as_py() < len(table)
-        and others[1] in numeric
-    ):
+    repeated = pc.count_distinct(table.columns[key]).as_py() < len(table)
+    if repeated and others[1:] == numeric[-1:] != []:
         return others[:1]  # a node has a row for each of its groups, and then comes a weight
-    # Groups repeat, and are not fractions.
-    fitting = [
-        x for x in others if counts[x] < len(table) and not (values[x] % 1 > 0).any()
-    ] or others
-    if len(fitting) == 1:
+    fitting = [x for x in others if counts[x] < len(table) and not (values[x] % 1 > 0).any()]
+    if len(fitting := fitting or others) == 1:  # groups repeat, and are not fractions
         return fitting
-    readings: dict[str, Any] = {
-        f"the groups are in {names[x]!r}": {"column": names[x]} for x in fitting[:8]
-    }
+    asked: dict[str, Any] = {f"the groups are in {names[x]!r}": names[x] for x in fitting[:8]}
     if len(numeric) > 1:
-        readings["each column of numbers holds a group's shares"] = {
-            "column": [names[x] for x in numeric]
-        }
+        asked["each column of numbers holds a group's shares"] = [names[x] for x in numeric]
+    readings = {reading: {"column": column} for reading, column in asked.items()}
     raise ChoiceNeeded("Several columns could hold the groups.", readings)
 
 
@@ -311,11 +299,8 @@ def _groups(
         )
     listed, rows = np.unique(places, return_inverse=True)
     shares = np.zeros((len(listed), len(used)))
-    np.add.at(
-        shares,
-        (listed.searchsorted(members[kept]), groups),
-        np.broadcast_to(amounts, kept.shape)[kept],
-    )
+    cells = listed.searchsorted(members[kept]), groups
+    np.add.at(shares, cells, np.broadcast_to(amounts, kept.shape)[kept])
     totals = shares.sum(axis=1, keepdims=True)[rows]
     known = totals[:, 0] > 0
     if not known.any() or not np.isfinite(totals).all():

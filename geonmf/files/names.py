@@ -16,7 +16,8 @@ MISSING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null
 _FORMULA = r"'*[=+\-@\t\r]"
 _UNTIDY = r"^[^!-&(-~]|[^!-~]$|[^\x00-\x7f]|^$"  # all that unguarding or tidying could change
 _WHOLE = r"0|[1-9][0-9]{0,17}"
-_WHOLE_FLOAT = r"(0|[1-9][0-9]{0,14})\.0+|[1-9]e\+0[5-9]"  # as pandas and R write an id
+# As pandas, R and NumPy write an id. 1.000 may be a thousand.
+_WHOLE_FLOAT = r"(0|[1-9][0-9]{0,14})\.(00?|0{4,})|[0-9](\.[0-9]+)?[eE]\+0[0-9]"
 
 
 def guarded(name: str) -> str:
@@ -43,8 +44,10 @@ def cell_name(cell: str, format: str) -> str:
 
 
 def loose_name(name: str) -> str:
-    """The name without its case, and with 3.0 as 3."""
-    return tidy_name(float(name)) if re.fullmatch(_WHOLE_FLOAT, name) else name.casefold()
+    """The name without its case, its letters' width or a final period, and with 3.0 as 3."""
+    if re.fullmatch(_WHOLE_FLOAT, name):
+        return tidy_name(float(name))
+    return unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
 
 
 def node_rows(names: Sequence[Any], nodes: Sequence[Any]) -> Indices:
@@ -71,10 +74,11 @@ def numbered(columns: Sequence[pa.ChunkedArray], format: str) -> tuple[list[Indi
     cells = pa.chunked_array([x for column in columns for x in column.chunks], columns[0].type)
     encoded = _quick_to_hash(cells).dictionary_encode().combine_chunks()
     names = encoded.dictionary.cast(pa.large_string())
-    floats = "|".join([_WHOLE, _WHOLE_FLOAT, *map(re.escape, MISSING)])
+    gaps = MISSING | {"-"}
+    floats = "|".join([_WHOLE, _WHOLE_FLOAT, *map(re.escape, gaps)])
     if not _all_match(names, _WHOLE) and _all_match(names, floats):
         texts = names.to_pylist()
-        names = pa.array([None if x in MISSING else loose_name(x) for x in texts], names.type)
+        names = pa.array([None if x in gaps else loose_name(x) for x in texts], names.type)
     if pc.any(pc.match_substring_regex(names, _UNTIDY)).as_py():
         names = pa.array(
             [cell_name(x or "", format) or None for x in names.to_pylist()], names.type

@@ -77,7 +77,6 @@ def by_igraph(request: Request) -> Parsed:
     if request.kind == "Pajek":  # where a value that is left out has a default
         edges = {key: [x if x == x else None for x in values] for key, values in edges.items()}
     return {
-        "format": request.kind,
         "directed": graph.is_directed(),
         "ids": list(ids),
         "nodes": {key: list(map(restored, graph.vs[key])) for key in graph.vs.attributes()},
@@ -259,76 +258,55 @@ def node_link(request: Request) -> Parsed:
 
 def ucinet(request: Request) -> Parsed:
     """UCINET's DL, of which igraph reads neither weighted matrices nor what UCINET itself saves."""
-    head, body = [*re.split(r"(?i)\bdata\s*:", sys.stdin.buffer.read().decode(), maxsplit=1), ""][
-        :2
-    ]
+    head, body = re.split(r"(?i)\bdata\s*:", sys.stdin.buffer.read().decode(), maxsplit=1)
     settings, *lists = re.split(r"(?i)\b(?:(row|col|level|matrix)\w*\s+)?labels\s*:", head)
+    sizes = {key: int(x) for key, x in re.findall(r"\b(n[rcm]?)[\s=]+(\d+)", settings.lower())}
+    form = (re.findall(r"format[\s=]+(\w)", head.lower()) or ["f"])[0]
+    if sizes.get("nm", 1) > 1 or "absent" in settings.lower() or form not in "fen":
+        raise refusal("Of UCINET DL, only one full matrix, edge list or node list is read.")
+    embedded, two_mode = "embedded" in head.lower(), "nr" in sizes
+    height, width = (sizes["nr"], sizes["nc"]) if two_mode else (sizes["n"],) * 2
+    request.check("nodes", height + two_mode * width)
 
     def cells(text: str) -> list[str]:
         return [cell.strip('"') for cell in re.findall(r'"[^"]*"|[^\s,]+', text)]
 
-    sizes = {key: int(x) for key, x in re.findall(r"\b(n[rcm]?)[\s=]+(\d+)", settings.lower())}
-    form = (re.findall(r"format[\s=]+(\w+)", head.lower()) or ["fullmatrix"])[0]
-    embedded, two_mode = "embedded" in head.lower(), "nr" in sizes
-    if sizes.get("nm", 1) > 1 or "absent" in settings.lower() or not re.match("f|e|n", form):
-        raise refusal("Of UCINET DL, only one full matrix, edge list or node list is read.")
-    shape = (sizes["nr"], sizes["nc"]) if two_mode else (sizes["n"],) * 2
-    request.check("nodes", sum(shape) if two_mode else shape[0])
-    given = {
-        (side or "row").lower(): cells(re.split("(?i)labels embedded|format", text)[0])
-        for side, text in zip(lists[::2], lists[1::2], strict=True)
-    }
-    rows = {name: row for row, name in enumerate(given.get("row", []))}
-    columns = {name: row for row, name in enumerate(given.get("col", []))} if two_mode else rows
-
+    positions: dict[str, dict[str, int]] = defaultdict(dict)
+    for side, text in zip(lists[::2], lists[1::2], strict=True):
+        names = cells(re.split(r"(?i)labels embedded|format\s*=", text)[0])
+        positions[(side or "row").lower()] = {name: row for row, name in enumerate(names)}
+    rows, columns = positions["row"], positions["col" if two_mode else "row"]
     lines = list(filter(None, map(cells, body.splitlines())))
-    if form[0] == "f":
-        flat, width = cells(body), shape[1] + embedded
-        tops = flat[: shape[1]] if embedded else [str(x + 1) for x in range(shape[1])]
-        if len(flat := flat[embedded * shape[1] :]) != shape[0] * width:
-            raise ValueError(f"its matrix has {len(flat):,} cells, not {shape[0] * width:,}")
-        lines = [
-            [flat[row * width] if embedded else str(row + 1), top, flat[row * width + column]]
-            for row in range(shape[0])
-            for column, top in enumerate(tops, embedded)
-        ]
-    elif form[0] == "n":
-        lines = [[node, other] for node, *others in lines for other in others or [node]]
-    ends = [
-        [
-            known.setdefault(x, len(known)) if embedded else int(x) - 1
-            for x, known in zip(line[:2], (rows, columns), strict=True)
-        ]
-        for line in lines
-    ]
-    if not all(0 <= u < shape[0] and 0 <= v < shape[1] for u, v in ends):
-        raise refusal("An edge names a node beyond the number that the first line gives.")
-    weights = [float(line[2]) if len(line) > 2 else 1 for line in lines]
-    labels = [
-        [*known, *map(str, range(len(known) + 1, size + 1))]
-        for known, size in zip((rows, columns), shape, strict=True)
-    ]
-    return _matrix_records(
-        request,
-        shape,
-        [*zip(*ends, strict=True)] or [[], []],
-        weights,
-        {"labels": labels, "two_mode": two_mode},
-    )
+    if form == "n":
+        lines = [[node, other] for node, *others in lines for other in others]
+    elif form == "f":
+        flat = iter(cells(body))
+        tops = [next(flat) if embedded else str(column + 1) for column in range(width)]
+        sides = (next(flat) if embedded else str(row + 1) for row in range(height))
+        lines = [[side, top, next(flat)] for side in sides for top in tops]
+
+    def position(name: str, known: dict[str, int], size: int) -> int:
+        if (
+            not 0
+            <= (row := known.setdefault(name, len(known)) if embedded else int(name) - 1)
+            < size
+        ):
+            raise refusal(f"The node {name[:60]!r} is beyond the number that the first line gives.")
+        return row
+
+    sources = [position(line[0], rows, height) for line in lines]
+    targets = [position(line[1], columns, width) for line in lines]
+    weights = [float(line[2]) if len(line) > 2 else True for line in lines]
+    request.check("edges", sum(map(bool, weights)) // 2)
+    description = {"labels": [list(rows), list(columns)], "two_mode": two_mode}
+    return description | {"shape": [height, width]}, _saved([sources, targets], weights)
 
 
-def _matrix_records(
-    request: Request, shape: Sequence[int], ends: Any, weights: Any, description: Description
-) -> Parsed:
+def _saved(ends: Any, weights: Any) -> bytes:
     import numpy as np
 
-    output = io.BytesIO()
-    np.savez(output, ends=np.array(ends, np.int32), weights=np.asarray(weights))
-    return {
-        "format": request.kind,
-        "shape": list(map(int, shape)),
-        **description,
-    }, output.getvalue()
+    np.savez(output := io.BytesIO(), ends=np.array(ends, np.int32), weights=weights)
+    return output.getvalue()
 
 
 def workbook(request: Request) -> Parsed:
@@ -376,6 +354,7 @@ def matrices(request: Request) -> Parsed:
     request.check("edges", int(matrix.nnz if issparse(matrix) else np.count_nonzero(matrix)) // 2)
     n = matrix.shape[0]
     description = {
+        "shape": list(map(int, matrix.shape)),
         "parts": parts,
         "part": chosen[0],
         "dense": not issparse(matrix),
@@ -387,7 +366,7 @@ def matrices(request: Request) -> Parsed:
         },
     }
     matrix = coo_array(matrix)
-    return _matrix_records(request, matrix.shape, matrix.coords, matrix.data, description)
+    return description, _saved(matrix.coords, matrix.data)
 
 
 def _matrix_market(stream: io.BytesIO, request: Request) -> Description:
@@ -461,7 +440,7 @@ def main() -> None:
         resource.setrlimit(resource.RLIMIT_AS, (request.limits["parser_bytes"],) * 2)
     try:
         description, rest = PARSERS[request.kind](request)
-        line = json.dumps(description, default=str)
+        line = json.dumps({"format": request.kind} | description, default=str)
         request.check("unpacked_bytes", len(line))  # the parent has no cap on its memory
     except Refusal as refused:
         line, rest = json.dumps(refused.args[0]), b""
@@ -470,7 +449,9 @@ def main() -> None:
     except (
         Exception
     ) as error:  # on a file that they can't read, these libraries raise errors of every type
-        detail = re.sub(r"^Error at \S+ | -- .*", "", str(error))[:200].rstrip(".")
+        detail = (
+            re.sub(r"^Error at \S+ | -- .*", "", str(error))[:200].rstrip(".") or "it ends too soon"
+        )
         message = (
             f"This {request.kind} file is cut short, or has a feature that is not read: {detail}."
         )

@@ -113,25 +113,24 @@ def table_start(head: Sequence[Row], is_header: IsHeader, last_line: Callable[[]
         (last, above), (line, cells), *below = head[index - 1 :]
         filled = list(filter(None, above))
         texts = [cell for cell in filled if not is_number(cell)]
-        if any(seen[cell] > 1 for cell in texts) or lacks_corner(head[index - 1 :]):
+        recurring = sum(seen[cell] > 1 for cell in texts)  # a long title may share a word or two
+        if recurring > len(texts) // 4 or lacks_corner(head[index - 1 :]):
             break
-        widths = {len(cells), *(len(row) for _, row in below)}
-        odd = len(widths) == 1 and all(len(row) != len(cells) for _, row in head[start:index])
-        lone = len(filled) == 1 < sum(map(bool, cells)) and start == index - 1
+        even = len({len(row) for _, row in head[index:]}) == 1
+        odd = even and all(len(row) != len(cells) for _, row in head[start:index])
+        lone = start == index - 1 and len(filled) == 1 < sum(map(bool, cells))
         if texts:
-            spaced = line > last + 1 and [number for number, _ in below[:1]] == [line + 1]
-            fresh = not any(is_number(cell) or seen[cell] > 1 for cell in cells if cell)
-            headed = is_header(cells) or (spaced and (fresh or not cells[0]))
-            marked = above[0][:1] in "#%" and len(texts) < len(filled) == len(above)
-            title = lone or ((odd or headed) and not is_header(above))
-            title = title or (marked and all(is_number(row[0]) for _, row in head[index:]))
+            gap = line > last + 1 and [number for number, _ in below[:1]] == [line + 1]
+            fresh = not any(is_number(x) or seen[x] > 1 for x in cells) and max(seen.values()) > 1
+            headed = is_header(cells) or (gap and (fresh or not cells[0]))
+            # A comment may lack the space after its mark, as in "#Nodes 3".
+            numbered = len(texts) < len(filled) and all(is_number(x[0]) for _, x in head[index:])
+            comment = start == index - 1 and filled[0][0] in "#%" and (numbered or line > last + 1)
+            title = lone or ((odd or headed or comment) and not is_header(above))
         else:
-            counted = (
-                odd
-                and len(filled) <= 3 <= len(head) - index
-                and str(last_line() - line + 1) in above
-            )
-            title = counted or (lone and seen[filled[0]] == 1)
+            few = len(filled) <= 3 <= len(head) - index
+            counts = odd and few and str(last_line() - line + 1) in above
+            title = counts or (lone and seen[filled[0]] == 1)
         start = index if title else start
     return start
 

@@ -17,6 +17,7 @@ from geonmf.graph.edges import (
     direction_note,
     first_bad_weight,
     tally,
+    unused_note,
 )
 from geonmf.graph.graph import Graph
 from geonmf.graph.modes import from_declared, from_list, from_table, named_ends
@@ -221,11 +222,8 @@ def _from_edge_table(
     sources, targets = codes.reshape(2, -1)
     edges = Edges(sources, targets, weights, names.tolist())
     graph = from_list(edges, header, directed, two_mode, "max")
-    if unused := [repr(name) for name in others if name not in found[:1]]:
-        graph = replace(
-            graph, notes=(f"Columns not used: {', '.join(unused)[:200]}.", *graph.notes)
-        )
-    return graph
+    unused = unused_note("Columns", [name for name in others if name not in found[:1]])
+    return replace(graph, notes=(*unused, *graph.notes))
 
 
 def _could_be_edges(array: Floats) -> bool:

@@ -105,6 +105,11 @@ def tally(what: str, count: int) -> list[str]:
     return [f"{what}: {count:,}."] if count else []
 
 
+def unused_note(what: str, names: Sequence[Hashable]) -> list[str]:
+    """A note that lists the names, or none if there are none."""
+    return [f"{what} not used: {', '.join(map(repr, names))[:200]}."] if names else []
+
+
 def direction_note(pairs: int, both_ways: int, mutual: str = "max") -> str:
     """What dropping direction did to a graph's pairs."""
     merging = "add their weights" if mutual == "sum" else "keep the larger weight"

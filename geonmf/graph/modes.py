@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy.sparse import csr_array
 
-from geonmf._support.arrays import Indices, Mask
+from geonmf._support.arrays import Floats, Indices, Mask
 from geonmf.errors import InputError
 from geonmf.graph.ambiguity import ChoiceNeeded
 from geonmf.graph.edges import Edges
@@ -74,6 +74,11 @@ def from_declared(edges: Edges, directed: bool, two_mode: bool | None, mutual: s
             named = isinstance(values[0], str) and not kinds[0].isdigit()
             names = (kinds[0], kinds[1]) if named else ("left", "right")
             return edges.two_mode(np.flatnonzero(~second), np.flatnonzero(second), names)
+    if two_mode and np.intersect1d(edges.sources, edges.targets).size:
+        raise ChoiceNeeded(
+            "The nodes don't say which side they are on, by an attribute `bipartite` of 0 or 1.",
+            {"the graph has one mode": {"two_mode": False}},
+        )
     if two_mode:
         return from_list(edges, None, directed, two_mode, mutual)
     return edges.one_mode(directed, mutual)
@@ -124,9 +129,8 @@ def from_table(
         targets = np.array([position[name] for name in matched], int)
         edges = Edges(entries.row, targets[entries.col], weights, list(position))
         if two_mode is None and not directed:
-            sends, receives = (
-                np.isin(range(len(position)), x) for x in (range(len(rows)), targets)
-            )
+            everyone = np.arange(len(position))
+            sends, receives = everyone < len(rows), np.isin(everyone, targets)
             # Unless its labels say otherwise, a table that is not square has two kinds of node.
             kinds = header or (None if len(rows) == len(columns) else ("row", "column"))
             two_mode = not (sends & receives).any() or _are_two_modes(edges, kinds, sends, receives)
@@ -162,14 +166,15 @@ def _matched_labels(
         for place, (row, key) in enumerate(zip(plain, keys, strict=False), 1)
     )
     looped, n = table.diagonal().any(), len(rows)
-    if 2 * alike > n or (n > 2 and table.nnz > looped * n and not (table != table.T).nnz):
+    symmetric = table.nnz > looped * n and not (table != table.T).nnz
+    if 2 * alike > n or (symmetric and n > (5 if looped else 2)):
         return rows
     if not set(matched).isdisjoint(rows) or (looped and not one_mode):
         return matched
     if one_mode or table.nnz >= 5 * n:  # by chance, about five entries would be on the diagonal
         return rows
-    raise _ask(f"The table is square, but its rows ({rows[0]!r}, …) and its columns "
-               f"({columns[0]!r}, …) have different names.")  # fmt: skip
+    names = f"such as {rows[0]!r} and {columns[0]!r}"
+    raise _ask(f"The table is square, but its rows and columns have different names, {names}.")
 
 
 def _are_two_modes(edges: Edges, header: Header, sends: Mask, receives: Mask) -> bool:
@@ -180,7 +185,10 @@ def _are_two_modes(edges: Edges, header: Header, sends: Mask, receives: Mask) ->
     if not shared.any():
         # A star or a few separate edges share no names either, but in those one end never repeats.
         repeats = len(edges.sources) - more, 2 * len(edges.sources) - fewer - more
-        return fewer > 1 and (two_kinds or (repeats[0] > 0 and repeats[1] > 2))
+        # Nor do a few pairs i < j, but their ids are mixed together.
+        mixed = edges.sources.max(initial=0) > edges.targets.min(initial=len(sends))
+        sorted_pairs = mixed and (edges.sources < edges.targets).all()
+        return fewer > 1 and (two_kinds or (repeats[0] > 0 and repeats[1] > 2 and not sorted_pairs))
     if header is not None and not two_kinds:
         return False
     one, other = map(repr, header) if header else ("The first column", "the second")
@@ -192,7 +200,16 @@ def _are_two_modes(edges: Edges, header: Header, sends: Mask, receives: Mask) ->
         if two_kinds and 10 * np.count_nonzero(shared) < fewer:
             raise _ask(problem) from None
         return False
+    if (verdict := _numbered_apart(edges, ids, sends, receives, two_kinds)) is None:
+        raise _ask(problem)
+    return verdict
 
+
+def _numbered_apart(
+    edges: Edges, ids: Floats, sends: Mask, receives: Mask, two_kinds: bool
+) -> bool | None:
+    """Whether sources and targets that share numbers are two kinds; None if it is unclear."""
+    shared, more = sends & receives, max(sends.sum(), receives.sum())
     # Two kinds that are each numbered from 1 share their low numbers, and one of them stops short.
     last = min(ids[sends].max(), ids[receives].max())
     stops_short = np.mean(ids > last) > 0.1 and np.mean(shared[ids <= last]) > 0.3
@@ -209,13 +226,13 @@ def _are_two_modes(edges: Edges, header: Header, sends: Mask, receives: Mask) ->
     chance = degrees[0] @ degrees[1] / max(m, 1)
     listed = summed(edges.sources, edges.targets, None, (len(ids),) * 2)
     returned = (listed.multiply(listed.T).nnz - listed.diagonal().sum()) / max(len(rising), 1)
-    if m >= FEW_EDGES and (returned > 0.9 or (not loops and returned > 0.3 and not stops_short)):
-        return False
+    if m >= FEW_EDGES and not loops and returned > (0.9 if stops_short else 0.3):
+        return False  # pairs come back in the other direction
     if chance >= 5 and loops < chance / 10 and not (two_kinds and stops_short):
         return False
-    if stops_short and m >= FEW_EDGES and loops >= max(3, chance / 3):
+    if stops_short and m >= FEW_EDGES and loops >= max(3, chance / 3) and returned < 0.9:
         return True
-    raise _ask(problem)
+    return None
 
 
 def _ask(problem: str) -> ChoiceNeeded:

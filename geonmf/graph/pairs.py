@@ -1,18 +1,9 @@
 """Edge records become a sparse matrix."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
 from geonmf._support.arrays import Floats, Indices
-
-
-class Pairs(NamedTuple):
-    """A symmetric matrix, and what was merged to make it."""
-
-    adjacency: csr_array
-    listed: csr_array  # the same edges in their own directions
 
 
 def summed(
@@ -28,10 +19,3 @@ def as_floats(matrix: csr_array) -> csr_array:
     """The matrix with float64 entries. Unlike `astype`, this does not copy the indices."""
     values = matrix.data.astype(float, copy=False)
     return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
-
-
-def merge_pairs(sources: Indices, targets: Indices, weights: None, n: int) -> Pairs:
-    """The symmetric n × n matrix with a 1 for each pair of distinct nodes that is listed."""
-    kept = sources != targets
-    listed = summed(sources[kept], targets[kept], weights, (n, n))
-    return Pairs(as_floats(listed.maximum(listed.T)), listed)

@@ -203,6 +203,7 @@ SAVED_MATRICES = {
     "notes": lambda x: x.assign(notes="left early").to_csv(),
     "row numbers": lambda x: x.reset_index(names="name").to_csv(),
     "other order": lambda x: x.iloc[::-1].to_csv(),
+    "names last": lambda x: x.reset_index(names="").iloc[:, ::-1].to_csv(index=False),
     "triangle": lower_triangle,
 }
 
@@ -249,6 +250,29 @@ def test_a_column_of_numbers_beside_an_adjacency_table_is_not_taken_for_a_node()
         read(adjacency()[0].assign(age=30).to_csv())
 
 
+def test_years_above_a_table_are_its_columns():
+    graph = read("team,2019,2020,2021\nred,3,0,2\nblue,0,1,4\ngreen,5,0,0\ngrey,0,0,1\n")
+    assert graph.nodes[3:] == ["grey", "2019", "2020", "2021"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (",p,q,r\nAna,1,0,1\nBo,0,1,1\nCy,1,1,0\nAna,0,0,1\n", "same name, 'Ana'"),
+        ("to,weight\na,1\nb,2\n", "seems to hold weights"),
+        ("a activates b\na activates c\na activates d\n", "Two pairs of columns"),
+        ("3 3\n1 2\n2 3\n1 3\n", "counts the nodes and the edges"),
+    ],
+)
+def test_what_would_be_misread_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_a_few_sorted_pairs_that_happen_to_share_no_ids_have_one_mode():
+    assert read("source,target\n0,2\n0,5\n1,2\n1,5\n3,5\n4,\n").nodes == list("012345")
+
+
 def test_a_crosstab_is_matched_by_name():
     frame = frame_of("club", text=True)
     assert edges(read(pd.crosstab(frame.u, frame.v).to_csv())) == pairs(frame)
@@ -280,6 +304,10 @@ TRIANGLE = {("1", "2"): 1, ("2", "3"): 1, ("1", "3"): 1, ("3", "4"): 1}
         "1.0,2\n2.0,3\n3.0,1\n3,4.0\n4,NA\n",
         "4\n1 2\n2 3\n3 1\n3 4\n",
         "4 4\n1 2 1\n2 3 1\n3 1 1\n3 4 1\n",
+        "#/usr/bin/run.py -v\n# GMT\n1 2 3\n2 3\n3 4\n4\n",
+        "Who talks to whom here\nfrom to\n1 2\n2 3\n3 1\n3 4\n",
+        '"u" "v"\n"7" 1 2\n"3" 2 3\n"9" 3 1\n"4" 3 4\n',
+        "1.0e+00 2.0e+00\n2.0e+00 3.0e+00\n3.0e+00 1.0e+00\n3.0e+00 4.0e+00\n",
         "1::2\n2::3\n3::1\n3::4\n",
         "from,to,remark\n1,2\n2,3,new\n3,1\n3,4\n",
         "Calls in week 2\n1 2\n2 3\n3 1\n3 4\n",
