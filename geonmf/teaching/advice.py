@@ -5,7 +5,7 @@ from itertools import combinations
 from typing import Any
 
 from geonmf.run.diagnosis import diagnose
-from geonmf.run.theory import signal_to_noise
+from geonmf.run.theory import signal_eigenvalues, signal_to_noise
 from geonmf.settings import CONTROLS, DEFAULTS, Settings, written
 from geonmf.teaching.stages import SPLIT, Stages
 
@@ -15,7 +15,7 @@ MAX_RESTORED_EDGES = 2_000_000
 
 @dataclass(frozen=True)
 class WayBack:
-    """A notice that the signal is too weak, and a button's `label` and `changes` to mend it."""
+    """A notice that the signal is lost, and a button's `label` and `changes` to mend it."""
 
     notice: str
     label: str
@@ -23,8 +23,8 @@ class WayBack:
 
 
 def way_back(settings: Settings) -> WayBack | None:
-    """If noise spoils the cards, the fewest settings to put back to their defaults."""
-    if settings.noise_free or _signal(settings) >= WEAK_SIGNAL:
+    """If a lost signal spoils the cards, the fewest settings to put back to their defaults."""
+    if settings.noise_free or usable_signal(settings) >= WEAK_SIGNAL:
         return None
     defaults = {name: getattr(DEFAULTS, name) for name in CONTROLS}
     moved = [name for name in CONTROLS if getattr(settings, name) != defaults[name]]
@@ -32,14 +32,16 @@ def way_back(settings: Settings) -> WayBack | None:
 
     def signal_after(names: tuple[str, ...]) -> float:
         restored = replace(settings, **{name: defaults[name] for name in names})
-        return _signal(restored) if restored.expected_edges <= most_edges else 0
+        return usable_signal(restored) if restored.expected_edges <= most_edges else 0
 
     moved = [name for name in moved if name not in ("method", "rival", "fitted_k", "seed")]
     best = (max(combinations(moved, size + 1), key=signal_after) for size in range(len(moved)))
     names = next(names for names in best if signal_after(names) >= WEAK_SIGNAL)
+    fault = "the signal is too weak against the noise"
+    if _has_negative_signal(settings):
+        fault = "some signal is in negative eigenvalues, which GeoNMF drops"
     return WayBack(
-        f"With {_listed(settings, names)}, the signal is too weak against the noise, and that "
-        "spoils this step.",
+        f"With {_listed(settings, names)}, {fault}, and that spoils this step.",
         f"Go back to {_listed(DEFAULTS, names)}",
         {name: defaults[name] for name in names},
     )
@@ -58,8 +60,16 @@ def slack_effect(stages: Stages) -> str:
     return f"Your ε₀ = {stages.slack:g} does no harm: {without} {diagnose(own)}"
 
 
-def _signal(settings: Settings) -> float:
+def usable_signal(settings: Settings) -> float:
+    """The predicted λ_K / σ of the graph or half in use. It is 0 if any signal is negative."""
+    if _has_negative_signal(settings):
+        return 0
     return signal_to_noise(settings) / (2**0.5 if settings.method == SPLIT else 1)
+
+
+def _has_negative_signal(settings: Settings) -> bool:
+    values = signal_eigenvalues(settings)
+    return bool(values.min() < -1e-9 * values.max())
 
 
 def _listed(settings: Settings, names: tuple[str, ...]) -> str:

@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from geonmf._support.blas import serial_blas
-from geonmf.run.theory import signal_to_noise
 from geonmf.settings import CONTROLS, Control, Settings
 from geonmf.teaching import pictures
+from geonmf.teaching.advice import usable_signal
 from geonmf.teaching.exhibit import Exhibit, evenly, slider
 from geonmf.teaching.lesson import changed
 from geonmf.teaching.stages import SPLIT, Stages
@@ -70,8 +68,8 @@ class Step:
 def _crosses_band(settings: Settings, name: str) -> bool:
     """Whether the K-th eigenvalue is in the band at one end of a slider, and clear at the other."""
     stops = [stop for stop in CONTROLS[name].stops if stop]
-    low, high = (signal_to_noise(changed(settings, {name: stops[end]})) for end in (0, -1))
-    return low < 1 and high > 2 and np.linalg.eigvalsh(settings.block_matrix)[0] > 0
+    low, high = (usable_signal(changed(settings, {name: stops[end]})) for end in (0, -1))
+    return low < 1 and high > 2
 
 
 STEPS = (

@@ -27,6 +27,7 @@ any_settings = st.builds(
     cross=st.sampled_from([0, 0, 1, 10]),
     imbalance=st.sampled_from([1, 30]),
     pure=st.integers(0, 2),
+    block=st.sampled_from([Settings().block, Settings().block, "chain", "core-periphery"]),
     hubs=st.sampled_from([0, 0, 1.5]),
     teams_per_node=st.sampled_from([0, 0, 1, 30]),
     fitted_k=st.none() | st.integers(2, 12),
@@ -180,6 +181,7 @@ def test_step_three_says_when_its_slider_is_not_enough(changes):
         ({"n": 100_000, "rho": 0.001, "alpha": 3}, {"alpha"}),  # ρ = 0.3 would be too many edges
         ({"teams_per_node": 1}, {"teams_per_node"}),
         ({"cross": 1}, {"cross"}),
+        ({"block": "opposites"}, {"block"}),
     ],
 )
 def test_the_way_back_names_what_spoiled_the_cards(changes, restored):

@@ -74,7 +74,8 @@ def _templates() -> Environment:
     templates.globals["version"] = __version__
     templates.filters |= {
         "markdown": lambda text: Markup(markdown.render(text)),
-        "math": lambda latex, display="block": Markup(convert(latex, display=display)),
+        "math": lambda latex: Markup(convert(latex, display="block")),
+        "inline_math": lambda latex: Markup(convert(latex)),
         "written": written,
     }
     return templates
