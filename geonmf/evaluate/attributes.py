@@ -41,7 +41,8 @@ def as_text(value: Any) -> str:
 
 def categories(values: Sequence[Any]) -> Categories:
     """Each distinct value as a category, as it is first spelled: `red` is the same as `Red`."""
-    positions, spellings, codes = {"": -1}, [], []
+    spellings: list[str] = []
+    positions, codes = {"": -1}, []
     for text in map(as_text, values):
         if (key := text.casefold()) not in positions:
             positions[key] = len(spellings)
@@ -93,5 +94,5 @@ def display_names(graph: Graph, column: str | None) -> list[str]:
     names = list(map(as_text, graph.attributes[column]))
     if graph.directed and graph.sides is not None:  # a node's two rows must be told apart
         sides = (graph.side_names[side] for side in graph.sides.tolist())
-        names = [name and f"{name} ({side})" for name, side in zip(names, sides, strict=True)]
+        names = [name and f"{side} {name}" for name, side in zip(names, sides, strict=True)]
     return [name or node for name, node in zip(names, ids, strict=True)]

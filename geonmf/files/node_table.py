@@ -80,7 +80,9 @@ def join_nodes(
     if (node_rows([key], graph.given_names) > rows).any():
         raise InputError(f"The node table starts with the node {key!r}: add a row of headings.")
     note = f"The node table is joined by {key!r}"
-    if graph.sides is not None and not graph.directed:
+    if graph.directed:  # each node is counted once
+        meant = np.asarray(graph.sides) == 0
+    elif graph.sides is not None:
         chosen = _side(graph, rows, len(ids), side or key, required=side is not None)
         if chosen is not None:
             meant, note = graph.sides == chosen, f"{note}, to the {graph.side_names[chosen]} side"
@@ -149,9 +151,8 @@ def _key(columns: Mapping[str, Sequence[Any]], graph: Graph) -> str:
             named[name] = len(np.setdiff1d(_matched(columns[name], graph), [-1]))
             key, best = max((key, best), (name, weight(name) * named[name]), key=lambda x: x[1])
     few = 0 < 2 * named[key] < min(len(columns[key]), len(graph.nodes))
-    if few and (
-        key != next(iter(columns)) or 2 * len(categories(columns[key]).values) <= len(columns[key])
-    ):
+    expected = weight(key) > 1 or key == next((x for x in columns if weight(x) == 1), None)
+    if few and (not expected or 2 * len(categories(columns[key]).values) <= len(columns[key])):
         raise ChoiceNeeded(
             "No column of the node table clearly holds the nodes' ids.",
             {f"they are in {key!r}": {"key": key}},
@@ -179,7 +180,7 @@ def _side(graph: Graph, rows: Indices, count: int, heading: str, required: bool)
     if not shared:
         return None if len(first) and len(second) else int(not len(first))
     # Both sides have these ids, so the table must list just about the nodes of one side.
-    sizes, found = np.bincount(graph.sides), np.array([len(first), len(second)])
+    sizes, found = np.bincount(graph.sides == 1), np.array([len(first), len(second)])
     if len(fitting := np.flatnonzero(found >= 0.95 * (sizes + count - found))) == 1:
         return int(fitting[0])
     raise ChoiceNeeded(

@@ -67,6 +67,11 @@ def test_decimal_commas_are_numbers_and_letter_case_makes_no_second_group():
     assert groups_of_column(joined, "team").names == ("Red", "Tan")
 
 
+def test_a_table_that_mostly_lists_other_nodes_still_joins():
+    table = pd.DataFrame({"who": [7, 8, 9, 2], "x": [*"abcd"]}, index=[*"wxyz"])
+    assert join_nodes(GRAPH, table).attributes == {"x": [None, None, "d", None]}
+
+
 def test_repeated_ids_are_counted_and_an_existing_attribute_is_not_lost():
     first = join_nodes(GRAPH, {"id": [3, 1, 3], "x": ["a", "b", "c"]})
     assert "earlier one has their id: 1." in first.notes[-1]
@@ -106,7 +111,8 @@ def test_both_rows_of_a_directed_node_get_its_values():
     graph = geonmf.as_graph(nx.DiGraph(["ab", "bc", "ca"]), directed=True)
     assert join_nodes(graph, {"id": [*"cab"], "x": [3, 1, 2]}).attributes["x"] == [1, 2, 3] * 2
     named = join_nodes(graph, {"id": [*"abc"], "name": ["Al", "Bo", "Cy"]})
-    assert display_names(named, label_column(named))[::3] == ["Al (sender)", "Al (receiver)"]
+    assert display_names(named, label_column(named))[::3] == ["sender Al", "receiver Al"]
+    assert join_nodes(graph, {"id": [*"ab"]}).notes[-1].endswith("no row: 1.")
 
 
 def test_any_column_gives_groups():
