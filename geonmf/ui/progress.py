@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from geonmf.ui.queues import in_turn
+from geonmf.ui.queues import queued
 from geonmf.ui.text import escaped
 
 
@@ -17,11 +17,11 @@ class Progress:
 
     @contextmanager
     def step(self, words: str, done: float, large: bool, queue: str = "fits") -> Iterator[None]:
-        """Large work shows the bar, and waits its turn."""
+        """Large work shows `words` on a bar that is `done` (0 to 1) full, and waits its turn."""
         if large:
             self._place.progress(done, f"{escaped(words)}…")
         try:
-            with in_turn(large, queue):
+            with queued(large, queue):
                 yield
         finally:
             if large:

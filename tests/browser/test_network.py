@@ -31,7 +31,7 @@ def upload(page, purpose, name, content):
 
 
 def name_box(page, number):
-    return page.get_by_label(f"Name of community {number}", exact=True)
+    return page.get_by_role("textbox", name=f"Name of community {number}", exact=True)
 
 
 def move_k(page, key, k):

@@ -1,6 +1,6 @@
 """What are the communities? Their leaders, profiles and names, and the pictures of a fit."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import partial
 from itertools import compress
 
@@ -44,7 +44,6 @@ def community_list(shown: Shown) -> None:
     project, k = shown.project, shown.project.fit.k
     key = shown.result, project.graph, project.label
     described, texts = remembered("profiles", key, lambda: _described(project))
-    sizes = np.bincount(main_communities(project.fit) + 1, minlength=k + 1)[1:].tolist()
     # The boxes follow the fit, so that what was typed for one community never lands on another.
     # They are not `bound`, which would overwrite one that is typed in while the page runs.
     version = id(shown.result.labelling), st.session_state.setdefault("suggestions used", 0)
@@ -80,7 +79,7 @@ def community_list(shown: Shown) -> None:
                     label_visibility="collapsed",
                     on_change=partial(rename, a),
                 )
-                st.caption(counted(sizes[a], "node"), width=90, text_alignment="right")
+                st.caption(f"{profile.size:.0%}", width=36, text_alignment="right")
             st.markdown(texts[a])
 
 
@@ -89,7 +88,7 @@ def swatch(project: Project, community: int) -> str:
     return f":color[■]{{foreground='{colour(project.colours[community])}'}}"
 
 
-def listed(labels: Sequence[str], rows: Indices) -> str:
+def listed(labels: Sequence[Hashable], rows: Indices) -> str:
     """As many of these nodes' names as fit in two lines, as Markdown."""
     names = [shortened(labels[row], LABEL_LETTERS) for row in rows.tolist()]
     room = np.cumsum([len(name) + 3 for name in names]) <= LIST_LETTERS
@@ -100,15 +99,17 @@ def _described(project: Project) -> tuple[list[Profile], list[str]]:
     """Each community's profile, and that with its leaders as Markdown."""
     fit, graph = project.fit, project.graph
     described = profiles(fit, graph, project.labels)
+    members = np.bincount(main_communities(fit) + 1, minlength=fit.k + 1)[1:].tolist()
+    # Each side has a line of its own, so an id need not say which side it is on.
+    labels = project.labels if project.label or graph.sides is None else graph.given_names
     lines: list[list[str]] = [[] for _ in described]
     for side in (None,) if graph.sides is None else (0, 1):
         title = "" if side is None else f"*{escaped(graph.side_names[side])}:* "
         for a, rows in enumerate(leaders(fit, graph.degrees, LEADERS, side=side)):
-            lines[a] += [title + listed(project.labels, rows)] * bool(len(rows))
+            lines[a] += [title + listed(labels, rows)] * bool(len(rows))
     for a, profile in enumerate(described):
-        lines[a] = lines[a] or ["No node has it as its main community."]
-        if profile.traits:
-            lines[a].append(f":gray[{'; '.join(map(escaped, profile.traits[:TRAITS]))}]")
+        facts = [counted(members[a], "member"), *profile.traits[:TRAITS]]
+        lines[a].append(f":gray[{'; '.join(map(escaped, facts))}]")
     return described, ["  \n".join(text) for text in lines]
 
 
