@@ -43,8 +43,8 @@ def player() -> None:
             row = Slider(MOMENT.name, MOMENT.label, position, MOMENT.stops, MOMENT.help)
             sliders("story_slider", [row], _stop)
         show_readings(exhibit)
-    with st.container():
-        show_charts("story", exhibit, 330)
+    with st.container(gap="xsmall"):
+        show_charts("story", exhibit, 310)
     if playing:
         afterwards(_advance)
 
