@@ -113,7 +113,13 @@ def story(position: int, seed: int = 0) -> Exhibit:
     roles = dict(zip(pair.tolist(), (role, other_role), strict=True)) if moment.part else {}
     cell = (role, other_role) if moment.part in ("cell", "coin") else None
     coin = bool(heads[0, -1]) if moment.part == "coin" else None
-    miss = float(np.abs(shares - chances).mean()) if decided else None
+    readings = {
+        "pairs": Reading(f"Pairs, of {PAIRS}", decided, ".0f"),
+        "edges": Reading("Edges", len(edges), ".0f"),
+        "graphs": Reading("Graphs", moment.graphs, ",.0f"),
+    }
+    if position >= FINISHED:
+        readings["miss"] = Reading("Counts miss P by", np.abs(shares - chances).mean(), ".1%")
     words = _narration(draws, moment)
     return Exhibit(
         {
@@ -123,12 +129,7 @@ def story(position: int, seed: int = 0) -> Exhibit:
                 chances, shares, f"How often each of {decided} pairs had an edge, against its P."
             ),
         },
-        {
-            "pairs": Reading(f"Pairs, of {PAIRS}", decided, ".0f"),
-            "edges": Reading("Edges", len(edges), ".0f"),
-            "graphs": Reading("Graphs", moment.graphs, ",.0f"),
-            "miss": Reading("Counts miss P by", miss, ".1%"),
-        },
+        readings,
         words,
     )
 
