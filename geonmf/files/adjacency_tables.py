@@ -174,13 +174,12 @@ def _entries(table: Table, grid: Grid, limits: Limits) -> csr_array:
 
 
 def _is_total(matrix: csr_array, label: str) -> bool:
-    """Whether the last column is named as a total, or is the sum of many others."""
+    """Whether the last column is named as a total, or is the sum of the others."""
     last, rest = matrix[:, [-1]].toarray().ravel(), matrix[:, :-1]
     if matrix.shape[1] < 3 or (last < rest.max(axis=1).toarray()).any():
         return False
     summed = np.allclose(last, rest.sum(axis=1)) and np.count_nonzero(np.diff(rest.indptr) > 1) > 1
-    plausible = label == "All" or (min(matrix.shape) > _NARROW and not is_number(label))
-    return bool(TOTAL.fullmatch(label) or (summed and plausible))
+    return bool(TOTAL.fullmatch(label) or (summed and not is_number(label)))
 
 
 def _check_whole(matrix: csr_array, rows: list[str], columns: list[str]) -> None:

@@ -150,8 +150,10 @@ def _could_be_ends(columns: Sequence[ColumnValues]) -> list[ColumnValues]:
         first, second, third = usable[:3]
         if column is not first or column.repeats:
             return False
-        if second.title and (not first.title or name_one_kind(second.title, third.title)):
-            return first.title.lower() in ("", "id") or not name_one_kind(first.title, second.title)
+        paired = name_one_kind(second.title, third.title)
+        if second.title and (not first.title or paired):
+            unlike = first.title.lower() in ("", "id") or not name_one_kind(first.title, second.title)
+            return unlike or (first.rises and not first.sharing(second))
         # Numbered children of a tree count up too, but are also its parents.
         steady = (
             first.rises and len(first.cells) >= FEW_EDGES and not np.diff(first.filled, 2).any()
@@ -197,7 +199,8 @@ def _rival(usable: list[ColumnValues], plain: Ends) -> tuple[Ends | None, bool]:
     # Numbers are also shared by chance, but then some rows have the same one twice.
     if np.mean(one.cells == other.cells) > 0.05 and len(other.distinct) <= FEW_VALUES:
         return None, False
-    if certain and share >= 0.4 and (many or (not usual and len(first.distinct) > 1)):
+    alone = not usual and len(first.distinct) > 1
+    if certain and share >= (0.3 if alone and first.rises and not many else 0.4) and (many or alone):
         return best, True
     possible = share > (0.1 if many else 0.6 if counter else 1) and 3 * fewer > more
     return best if possible else None, False

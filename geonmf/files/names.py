@@ -72,33 +72,38 @@ def numbered(columns: Sequence[pa.ChunkedArray], format: str) -> tuple[list[Indi
     is a whole number, 3.0 is 3 and NA is an empty cell.
     """
     cells = pa.chunked_array([x for column in columns for x in column.chunks], columns[0].type)
-    encoded = _quick_to_hash(cells).dictionary_encode().combine_chunks()
-    names = encoded.dictionary.cast(pa.large_string())
-    gaps = MISSING | {"-"}
+    codes, names = _by_value(cells) or _by_text(cells, format)
+    return np.split(codes, np.cumsum([len(column) for column in columns])[:-1]), names
+
+
+def _by_value(cells: pa.ChunkedArray) -> tuple[Indices, pa.Array] | None:
+    """Ids that are plain numbers, and small enough to index an array, need no hashing."""
+    if not pc.all(pc.ascii_is_decimal(cells)).as_py() or pc.max(pc.binary_length(cells)).as_py() > 9:
+        return None
+    values = cells.cast(pa.int32()).to_numpy()
+    padded = not _all_match(cells.filter(pc.starts_with(cells, "0")), "0")  # 007 is not 7
+    if padded or values.max() > 10 * len(values):
+        return None
+    used = np.zeros(values.max() + 1, bool)
+    used[values] = True
+    ranks = np.cumsum(used, dtype=np.int32) - 1
+    return ranks.take(values), pa.array(np.flatnonzero(used)).cast(pa.string())
+
+
+def _by_text(cells: pa.ChunkedArray, format: str) -> tuple[Indices, pa.Array]:
+    encoded, gaps = cells.dictionary_encode().combine_chunks(), MISSING | {"-"}
+    names = encoded.dictionary
     floats = "|".join([_WHOLE, _WHOLE_FLOAT, *map(re.escape, gaps)])
     if not _all_match(names, _WHOLE) and _all_match(names, floats):
-        texts = names.to_pylist()
-        names = pa.array([None if x in gaps else loose_name(x) for x in texts], names.type)
-    if pc.any(pc.match_substring_regex(names, _UNTIDY)).as_py():
-        names = pa.array(
-            [cell_name(x or "", format) or None for x in names.to_pylist()], names.type
-        )
+        names = pa.array([None if x in gaps else loose_name(x) for x in names.tolist()], names.type)
+    elif pc.any(pc.match_substring_regex(names, _UNTIDY)).as_py():
+        names = pa.array([cell_name(x, format) or None for x in names.tolist()], names.type)
     merged = names.dictionary_encode()
     codes, names = merged.indices.fill_null(-1).to_numpy(), merged.dictionary
     if _all_match(names, _WHOLE):
         order = np.argsort(names.cast(pa.int64()).to_numpy())
         codes, names = np.append(np.argsort(order), -1).astype(np.int32)[codes], names.take(order)
-    ends = np.cumsum([len(column) for column in columns])[:-1]
-    return np.split(codes.take(encoded.indices.to_numpy()), ends), names
-
-
-def _quick_to_hash(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """The cells as integers, if each is written as one. 007 is another name than 7."""
-    digits = pc.all(pc.ascii_is_decimal(cells)).as_py()
-    short = digits and pc.max(pc.binary_length(cells)).as_py() < 19
-    if short and _all_match(cells.filter(pc.starts_with(cells, "0")), "0"):
-        return cells.cast(pa.int64())
-    return cells
+    return codes.take(encoded.indices.to_numpy()), names
 
 
 def _all_match(names: pa.Array, pattern: str) -> bool:

@@ -126,7 +126,8 @@ def table_start(head: Sequence[Row], is_header: IsHeader, last_line: Callable[[]
             # A comment may lack the space after its mark, as in "#Nodes 3".
             numbered = len(texts) < len(filled) and all(is_number(x[0]) for _, x in head[index:])
             comment = start == index - 1 and filled[0][0] in "#%" and (numbered or line > last + 1)
-            title = lone or ((odd or headed or comment) and not is_header(above))
+            short = start == index - 1 and 2 * len(filled) < sum(map(bool, cells))
+            title = lone or ((odd or short or headed or comment) and not is_header(above))
         else:
             few = len(filled) <= 3 <= len(head) - index
             counts = odd and few and str(last_line() - line + 1) in above

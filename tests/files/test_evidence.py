@@ -198,6 +198,8 @@ SAVED_MATRICES = {
     "titles": lambda x: f"Who meets whom\nSpring, 2024\n\n{x.to_csv()}",
     "padded title": lambda x: f"Survey{',' * len(x)}\n{x.to_csv()}",
     "totals": lambda x: with_totals(x, "Grand Total").to_csv(),
+    "pivot table": lambda x: f"Sum of n,Column Labels{',' * len(x)}\n"
+    + with_totals(x, "Gesamt").replace(0, "").to_csv(index_label="Row Labels"),
     "margins": lambda x: with_totals(x, "All").to_csv(),
     "column of totals": lambda x: x.assign(Sum=x.sum(axis=1)).to_csv(),
     "notes": lambda x: x.assign(notes="left early").to_csv(),
@@ -297,6 +299,7 @@ TRIANGLE = {("1", "2"): 1, ("2", "3"): 1, ("1", "3"): 1, ("3", "4"): 1}
     "text",
     [
         "20 1 2\n20 2 3\n40 1 3\n60 3 4\n",
+        "t,i,j\n20,1,2\n40,2,3\n60,1,3\n80,3,4\n",
         "id,a,b\n1,1,2\n2,2,3\n3,3,1\n4,3,4\n",
         "e1 1 2\ne2 2 3\ne3 3 1\ne4 3 4\n",
         "source,from,to\nweb,1,2\nmail,2,3\nweb,3,1\nweb,3,4\n",
