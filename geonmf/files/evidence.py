@@ -152,7 +152,9 @@ def _could_be_ends(columns: Sequence[ColumnValues]) -> list[ColumnValues]:
             return False
         paired = name_one_kind(second.title, third.title)
         if second.title and (not first.title or paired):
-            unlike = first.title.lower() in ("", "id") or not name_one_kind(first.title, second.title)
+            unlike = first.title.lower() in ("", "id") or not name_one_kind(
+                first.title, second.title
+            )
             return unlike or (first.rises and not first.sharing(second))
         # Numbered children of a tree count up too, but are also its parents.
         steady = (
@@ -200,7 +202,11 @@ def _rival(usable: list[ColumnValues], plain: Ends) -> tuple[Ends | None, bool]:
     if np.mean(one.cells == other.cells) > 0.05 and len(other.distinct) <= FEW_VALUES:
         return None, False
     alone = not usual and len(first.distinct) > 1
-    if certain and share >= (0.3 if alone and first.rises and not many else 0.4) and (many or alone):
+    if (
+        certain
+        and share >= (0.3 if alone and first.rises and not many else 0.4)
+        and (many or alone)
+    ):
         return best, True
     possible = share > (0.1 if many else 0.6 if counter else 1) and 3 * fewer > more
     return best if possible else None, False

@@ -78,7 +78,10 @@ def numbered(columns: Sequence[pa.ChunkedArray], format: str) -> tuple[list[Indi
 
 def _by_value(cells: pa.ChunkedArray) -> tuple[Indices, pa.Array] | None:
     """Ids that are plain numbers, and small enough to index an array, need no hashing."""
-    if not pc.all(pc.ascii_is_decimal(cells)).as_py() or pc.max(pc.binary_length(cells)).as_py() > 9:
+    if (
+        not pc.all(pc.ascii_is_decimal(cells)).as_py()
+        or pc.max(pc.binary_length(cells)).as_py() > 9
+    ):
         return None
     values = cells.cast(pa.int32()).to_numpy()
     padded = not _all_match(cells.filter(pc.starts_with(cells, "0")), "0")  # 007 is not 7

@@ -116,7 +116,7 @@ def table_start(head: Sequence[Row], is_header: IsHeader, last_line: Callable[[]
         recurring = sum(seen[cell] > 1 for cell in texts)  # a long title may share a word or two
         if recurring > len(texts) // 4 or lacks_corner(head[index - 1 :]):
             break
-        even = len({len(row) for _, row in head[index:]}) == 1
+        even = {len(row) for _, row in below} == {len(cells)}
         odd = even and all(len(row) != len(cells) for _, row in head[start:index])
         lone = start == index - 1 and len(filled) == 1 < sum(map(bool, cells))
         if texts:
@@ -126,11 +126,10 @@ def table_start(head: Sequence[Row], is_header: IsHeader, last_line: Callable[[]
             # A comment may lack the space after its mark, as in "#Nodes 3".
             numbered = len(texts) < len(filled) and all(is_number(x[0]) for _, x in head[index:])
             comment = start == index - 1 and filled[0][0] in "#%" and (numbered or line > last + 1)
-            short = start == index - 1 and 2 * len(filled) < sum(map(bool, cells))
+            short = start == index - 1 and 2 * len(filled) < sum(map(bool, cells)) == len(above)
             title = lone or ((odd or short or headed or comment) and not is_header(above))
         else:
-            few = len(filled) <= 3 <= len(head) - index
-            counts = odd and few and str(last_line() - line + 1) in above
+            counts = odd and len(filled) <= 3 and str(last_line() - line + 1) in above
             title = counts or (lone and seen[filled[0]] == 1)
         start = index if title else start
     return start

@@ -171,9 +171,17 @@ def _from_frame(
     unlabelled = pd.api.types.is_integer_dtype(frame.index) and frame.index.name is None
     # A table of documents and words may well have the columns "from" and "to".
     ends = None if all(numeric) and len(names) > 20 else named_ends(names)
-    listed = len(names) > 1 and not any(numeric[:2])
+    listed = len(names) > 1 and not numeric[1]
     if unlabelled and all(numeric) and not ends and not all(map(str.isdecimal, names)):
-        listed = _could_be_edges(frame.to_numpy(float, na_value=np.nan))
+        listed = _could_be_edges(frame.iloc[:, :3].to_numpy(float, na_value=np.nan))
+        if listed and len(names) > 3:
+            ids = len(frame) > len(names) and (frame.iloc[:, :2].nunique() > 10).all()
+            if ids and len(names) <= 20:
+                raise InputError(
+                    "This DataFrame could list edges or be a matrix. Call the ends' columns source "
+                    "and target, or give the matrix's index a name."
+                )
+            listed = False
     if ends or listed:
         return _from_edge_table(frame, ends or (0, 1), weight, directed, two_mode)
     if not all(numeric):
@@ -191,7 +199,7 @@ def _from_frame(
     header = None
     if frame.index.name is not None and frame.columns.name is not None:
         header = str(frame.index.name), str(frame.columns.name)
-        header = ("source", "target") if header == ("row_0", "col_0") else header  # by crosstab
+        header = ("", "") if header == ("row_0", "col_0") else header  # crosstab makes these up
         values = np.nan_to_num(values, posinf=np.inf)  # pivot leaves NaN where there is no edge
     matrix = _matrix(values, rows, columns)
     matrix = matrix.astype(bool) if weight is None else matrix

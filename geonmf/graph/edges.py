@@ -100,7 +100,7 @@ class Edges:
         return Graph(adjacency, nodes, (), attributes, sides, side_names, given_names=given)
 
 
-def tally(what: str, count: int) -> list[str]:
+def tally(what: str, count: int | np.integer) -> list[str]:
     """A note that gives the count, or none if that is 0."""
     return [f"{what}: {count:,}."] if count else []
 

@@ -114,12 +114,15 @@ def from_table(
     two_mode: bool | None,
     mutual: str,
 ) -> Graph:
-    """The graph of a matrix with labelled rows and columns, which are matched by name."""
+    """The graph of a matrix with labelled rows and columns, which are matched by name.
+
+    A `header` shows that the matrix was counted from a list. Its names may be empty.
+    """
     for labels, side in ((rows, "rows"), (columns, "columns")):
         if len(set(labels)) < len(labels):
             twice = next(x for row, x in enumerate(labels) if x in labels[:row])
             raise InputError(f"Two {side} of the table have the same name, {twice!r}.")
-    entries, notes = table.tocoo(), []
+    entries, notes, titles = table.tocoo(), [], header if header and all(header) else None
     weights = None if table.dtype == bool else entries.data
     if not two_mode:
         matched = _matched_labels(table, rows, columns, header, two_mode is False or directed)
@@ -132,14 +135,15 @@ def from_table(
             everyone = np.arange(len(position))
             sends, receives = everyone < len(rows), np.isin(everyone, targets)
             # Unless its labels say otherwise, a table that is not square has two kinds of node.
-            kinds = header or (None if len(rows) == len(columns) else ("row", "column"))
+            kinds = None if header or len(rows) == len(columns) else ("row", "column")
+            kinds = titles or kinds
             two_mode = not (sends & receives).any() or _are_two_modes(edges, kinds, sends, receives)
         if not two_mode:
             graph = edges.one_mode(directed, mutual)
             return replace(graph, notes=(*notes, *graph.notes))
     edges = Edges(entries.row, len(rows) + entries.col, weights, [*rows, *columns])
     first, second = np.split(np.arange(len(edges.nodes)), [len(rows)])
-    return edges.two_mode(first, second, header or ("row", "column"))
+    return edges.two_mode(first, second, titles or ("row", "column"))
 
 
 def _matched_labels(
@@ -180,19 +184,19 @@ def _matched_labels(
 def _are_two_modes(edges: Edges, header: Header, sends: Mask, receives: Mask) -> bool:
     """Weigh the evidence, given which nodes are among the sources and among the targets."""
     two_kinds = header is not None and not name_one_kind(*header)
-    counts, shared = (np.count_nonzero(x) for x in (sends, receives)), sends & receives
+    counts, shared = (int(x.sum()) for x in (sends, receives)), sends & receives
     fewer, more = sorted(counts)
     if not shared.any():
         # A star or a few separate edges share no names either, but in those one end never repeats.
         repeats = len(edges.sources) - more, 2 * len(edges.sources) - fewer - more
         # Nor do a few pairs i < j, but their ids are mixed together.
         mixed = edges.sources.max(initial=0) > edges.targets.min(initial=len(sends))
-        sorted_pairs = mixed and (edges.sources < edges.targets).all()
+        sorted_pairs = bool(mixed and (edges.sources < edges.targets).all())
         return fewer > 1 and (two_kinds or (repeats[0] > 0 and repeats[1] > 2 and not sorted_pairs))
     if header is not None and not two_kinds:
         return False
     one, other = map(repr, header) if header else ("The first column", "the second")
-    problem = f"{one} and {other} share ids, such as {edges.nodes[shared.argmax()]!r}."
+    problem = f"{one} and {other} share ids, such as {edges.nodes[int(shared.argmax())]!r}."
     try:
         ids = np.array([int(str(name)) for name in edges.nodes], float)
     except (ValueError, OverflowError):
@@ -209,7 +213,7 @@ def _numbered_apart(
     edges: Edges, ids: Floats, sends: Mask, receives: Mask, two_kinds: bool
 ) -> bool | None:
     """Whether sources and targets that share numbers are two kinds; None if it is unclear."""
-    shared, more = sends & receives, max(sends.sum(), receives.sum())
+    shared, more = sends & receives, int(np.maximum(sends.sum(), receives.sum()))
     # Two kinds that are each numbered from 1 share their low numbers, and one of them stops short.
     last = min(ids[sends].max(), ids[receives].max())
     stops_short = np.mean(ids > last) > 0.1 and np.mean(shared[ids <= last]) > 0.3
@@ -218,12 +222,12 @@ def _numbered_apart(
         return False
     u, v = ids[edges.sources], ids[edges.targets]
     rising = (u < v)[np.maximum(u, v) <= last]
-    loops = np.count_nonzero(u == v)
+    loops = int(np.count_nonzero(u == v))
     if not loops and len(set(rising)) < 2 and (len(rising) >= FEW_EDGES / 2 or not two_kinds):
         return False  # each pair is written in order, which makes sense only within one kind
     # If the numberings are unrelated, user 18 rates film 18 as often as chance has it.
     degrees = [np.bincount(end, minlength=len(ids)) for end in (edges.sources, edges.targets)]
-    chance = degrees[0] @ degrees[1] / max(m, 1)
+    chance = float(degrees[0] @ degrees[1]) / max(m, 1)
     listed = summed(edges.sources, edges.targets, None, (len(ids),) * 2)
     returned = (listed.multiply(listed.T).nnz - listed.diagonal().sum()) / max(len(rising), 1)
     if m >= FEW_EDGES and not loops and returned > (0.9 if stops_short else 0.3):

@@ -198,8 +198,10 @@ SAVED_MATRICES = {
     "titles": lambda x: f"Who meets whom\nSpring, 2024\n\n{x.to_csv()}",
     "padded title": lambda x: f"Survey{',' * len(x)}\n{x.to_csv()}",
     "totals": lambda x: with_totals(x, "Grand Total").to_csv(),
-    "pivot table": lambda x: f"Sum of n,Column Labels{',' * len(x)}\n"
-    + with_totals(x, "Gesamt").replace(0, "").to_csv(index_label="Row Labels"),
+    "pivot table": lambda x: (
+        f"Sum of n,Column Labels{',' * len(x)}\n"
+        + with_totals(x, "Gesamt").replace(0, "").to_csv(index_label="Row Labels")
+    ),
     "margins": lambda x: with_totals(x, "All").to_csv(),
     "column of totals": lambda x: x.assign(Sum=x.sum(axis=1)).to_csv(),
     "notes": lambda x: x.assign(notes="left early").to_csv(),

@@ -100,6 +100,17 @@ def test_tables_of_edges_and_other_libraries(source):
     assert edges(as_graph(source, weight=None)) == dict.fromkeys(JOINED, 1)
 
 
+def test_a_crosstab_of_unnamed_ids_that_collide_has_two_modes():
+    assert table_of(as_graph(pd.crosstab(*ratings(40, 25, 500).T))).shape == (40, 25)
+
+
+def test_a_frame_of_numbers_that_could_list_edges_is_not_taken_for_a_matrix():
+    frame = pd.DataFrame(ratings(30, 20, 200), columns=["user", "item"]).assign(stars=3, day=1)
+    with pytest.raises(InputError, match="could list edges or be a matrix"):
+        as_graph(frame)
+    assert table_of(as_graph(frame.rename_axis("row"))).shape == frame.shape
+
+
 def test_a_weight_that_is_named_must_exist():
     frame = pd.DataFrame(CALLS).rename(columns={"weight": "calls"})
     assert edges(as_graph(frame, "calls")) == JOINED
