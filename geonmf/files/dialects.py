@@ -31,6 +31,7 @@ def _gml(data: bytes) -> bytes:
 
 def _pajek(data: bytes) -> bytes:
     """Leave out comments, empty sections, and all of an edge but its ends and its weight."""
+    data = data.replace(b"\r", b"\n")
     sections = re.split(rb"(?m)^[ \t]*(?=\*)", re.sub(rb"(?m)^[ \t]*[#%].*\n", b"", data))
     kept = []
     for section in sections:

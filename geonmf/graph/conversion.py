@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
-from geonmf._support.arrays import Floats, Indices
+from geonmf._support.arrays import Floats
 from geonmf.errors import InputError
 from geonmf.graph.ambiguity import ChoiceNeeded
 from geonmf.graph.edges import (
@@ -103,13 +103,6 @@ def as_network(
         if square and source.diagonal().any() and (found := _noise_free(_matrix(source), k)):
             return found
     return as_graph(source, weight, directed, two_mode)
-
-
-def from_edges(
-    sources: Indices, targets: Indices, weights: Floats | None, nodes: Sequence[Hashable]
-) -> Graph:
-    """The undirected Graph of edge records, whose ends are positions in `nodes`."""
-    return Edges(sources, targets, weights, nodes).one_mode()
 
 
 def _from_graph(

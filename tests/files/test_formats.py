@@ -336,6 +336,7 @@ DIALECTS = {
         '<attribute id="weight" title="Weight" type="float"/></attributes>',
     ),
     "Pajek": f'# me\n\n{VERTICES}*Arcs :1 "x"\n1 2 2 "o k"\n*Arcs :2 "y"\n2: 2 3 3\n*Edges\n',
+    "old line ends": f"{VERTICES}*Edges\n1 2 2\n2 3 3\n".replace("\n", "\r"),
     "NumPy in GML": 'graph [ node [ id 0 label "a" ] node [ id 1 label "b" ] '
     'node [ id 2 label "c" ]'
     " edge [ source 0 target 1 weight NP.INT64(2) ] edge [ source 1 target 2 weight 3 ] ]",

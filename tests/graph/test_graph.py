@@ -9,9 +9,13 @@ from scipy.sparse import block_diag, csr_array
 
 import geonmf
 from geonmf import FitError, InputError, as_graph
-from geonmf.graph.conversion import from_edges
+from geonmf.graph.edges import Edges
 
 records = st.lists(st.tuples(st.integers(0, 6), st.integers(0, 6), st.integers(0, 4)), max_size=40)
+
+
+def from_edges(*records):
+    return Edges(*records).one_mode()
 
 
 @given(records, st.booleans())
