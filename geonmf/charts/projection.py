@@ -16,7 +16,7 @@ TETRAHEDRON = np.array(
 )
 SHORT_LABEL = 5  # letters
 # With more corners than these, for short names and for long ones, names are set along the radius.
-MAX_LEVEL_LABELS, MAX_LONG_LABELS = 12, 6
+MAX_LEVEL_LABELS, MAX_LONG_LABELS = 12, 4
 BAND = 0.6  # how far above and below a segment its points are spread
 
 
@@ -92,7 +92,7 @@ def simplex_layout(
         for place, label, colour in zip(places.tolist(), labels, colours, strict=True)
     ]
     spill = np.quantile(points, [0.002, 0.998], axis=0).clip(-3, 3)
-    reach = 1.2 + 0.06 * longest if radial else 1.33
+    reach = 1.2 + 0.065 * longest if radial else 1.33
     room = np.vstack([corners * reach, places * 1.08])
     low = np.minimum(room.min(axis=0), np.floor(spill[0] * 5) / 5).clip(max=-0.7)
     high = np.maximum(room.max(axis=0), np.ceil(spill[1] * 5) / 5).clip(min=0.7)
@@ -128,7 +128,7 @@ def _radial_label(place: list[float], label: str, colour: str) -> dict[str, Any]
         "xanchor": "left" if x >= 0 else "right",
         "yanchor": "bottom" if y >= 0 else "top",
         "borderpad": 0,
-        "font": {"size": 11},
+        "font": {"size": 12},
     }
 
 

@@ -21,6 +21,3 @@ def queued(large: bool = True, queue: str = "fits") -> Iterator[None]:
         yield
     finally:
         _QUEUES[queue].release()
-
-
-in_turn = queued  # the old name
