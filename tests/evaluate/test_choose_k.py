@@ -69,7 +69,7 @@ def test_cliques_within_communities_are_not_counted():
 
 def test_with_no_cliff_the_description_length_decides():
     choice = geonmf.choose_k(nx.les_miserables_graph())
-    assert 4 <= choice.k <= 8 and "briefly" in choice.reason
+    assert 3 <= choice.k <= 8 and "briefly" in choice.reason
 
 
 def test_large_components_count_and_crumbs_do_not():

@@ -31,6 +31,7 @@ from geonmf.methods.refined.posterior import update_posterior
 from geonmf.methods.refined.simplex_start import simplex_start
 from geonmf.methods.spectral import eigenpairs
 from geonmf.methods.weights import normalize_weights
+from geonmf.model.dirichlet import dirichlet_by_moments
 
 MAX_REFINED_COMMUNITIES = 100  # a posterior update costs K³ a node
 HUB_DISPERSION = 1.5  # past this, nodes get degree factors; under the MMSB it is 1
@@ -101,12 +102,9 @@ def estimate(
 
     def simplex_will_do() -> bool:
         if checks.may_be_independent(graph, k, random):
-            fit, independent = simplex()
-            if independent:  # a tiny community may be one dense knot that displaced a real one
-                return not (
-                    checks.has_tiny_community(fit)
-                    and checks.misses_structure(graph, fit, *spectrum())
-                )
+            fit, explains_triangles = simplex()
+            if explains_triangles and not checks.misses_structure(graph, fit, random):
+                return True
         return k <= MAX_SPECTRAL_COMMUNITIES and checks.ends_in_cliff(spectrum()[0], k)
 
     if k == 1:
@@ -177,10 +175,11 @@ def fit_from_clusterings(
     if spectrum:
         starts += [k_means_start(graph, *spectrum, k, random), rotation_start(graph, *spectrum, k)]
     memberships, disagreement = combine(graph, starts, smoothing)
-    # As if a node had √degree independent edges, and one more of the average membership.
-    counts = np.sqrt(graph.degrees)[:, None]
-    hedged = (counts * memberships + memberships.mean(axis=0)) / (counts + 1)
-    variances = hedged * (1 - hedged) / (counts + 2) + disagreement
+    # As if a node had √degree independent edges, beside a Dirichlet prior.
+    alpha = dirichlet_by_moments(memberships[memberships.any(axis=1)])
+    counts = np.sqrt(graph.degrees)[:, None] + alpha.sum()
+    means = memberships + (alpha - alpha.sum() * memberships) / counts
+    variances = means * (1 - means) / (counts + 1) + disagreement
     accounted = bethe_hessian.eigenpairs_within(graph, memberships)
     fit = as_fit(graph, memberships, variances, eigenpairs=accounted)
     note = (

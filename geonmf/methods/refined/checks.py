@@ -9,8 +9,10 @@ from geonmf.methods.fit_record import Fit
 from geonmf.methods.refined.combination import assortativity
 from geonmf.methods.refined.embedding import NoisyEmbedding
 from geonmf.methods.refined.posterior import Parameters, Posterior
+from geonmf.methods.spectral import eigenpairs
 from geonmf.methods.triangles import extra_common_neighbours, most_for_communities
 
+TINY_COMMUNITY = 0.25  # of the average community's main members
 MIN_CORRELATION = 0.1  # so that an excess of triangles always shows in the design effect
 
 
@@ -46,20 +48,23 @@ def ends_in_cliff(values: Floats, k: int) -> bool:
     return bool(bethe_hessian.cliff_heights(values)[k - 1] > bethe_hessian.CLEAR_CLIFF)
 
 
-def has_tiny_community(fit: Fit) -> bool:
-    """Whether some community is the main one of under a quarter of the average number of nodes."""
+def misses_structure(graph: Graph, fit: Fit, random: np.random.Generator) -> bool:
+    """Whether more positive eigenvalues stand above the noise than the fit accounts for.
+
+    That takes an eigensolver, so it is asked only where triangles are a weak test: with hubs,
+    whose paths close anyway, or with a tiny community, which may be one dense knot.
+    """
     sizes = np.bincount(fit.memberships.argmax(axis=1), ~fit.unplaced, fit.k)
-    return bool(sizes.min() < sizes.mean() / 4)
+    if fit.degree_factors is None and sizes.min() >= TINY_COMMUNITY * sizes.mean():
+        return False
 
+    def count_positive(values: Floats, vectors: Floats) -> int:
+        return bethe_hessian.count_above_noise(graph, values[values > 0], vectors[:, values > 0])
 
-def misses_structure(graph: Graph, fit: Fit, values: Floats, vectors: Floats) -> bool:
-    """Whether more of these positive eigenpairs stand above the noise than the fit accounts for."""
-    accounted = bethe_hessian.eigenpairs_within(graph, fit.memberships)
-    positive = [
-        (each[each > 0], columns[:, each > 0]) for each, columns in ((values, vectors), accounted)
-    ]
-    present, explained = (bethe_hessian.count_above_noise(graph, *pairs) for pairs in positive)
-    return present > explained
+    accounted = count_positive(*bethe_hessian.eigenpairs_within(graph, fit.memberships))
+    scale = bethe_hessian.bethe_scale(graph)
+    found = eigenpairs(graph, accounted + 1, random, scale=scale, tolerance=0.05)
+    return count_positive(*found) > accounted
 
 
 def count_clear(graph: Graph, embedding: NoisyEmbedding, hubs: bool) -> int:

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from geonmf._support.arrays import Floats
+from geonmf._support.arrays import Floats, Mask
 from geonmf.graph.components import component_labels
 from geonmf.graph.graph import Graph
 from geonmf.methods.matching import best_matching
 from geonmf.methods.partitions import indicators
 
 WALK_STEPS = 15
-MIN_SMOOTHING, MAX_SMOOTHING = 0.5, 0.95
+MIN_SMOOTHING, MAX_SMOOTHING = 0.3, 0.95
 BACKGROUND = 0.6  # of a community's mean share: a long walk leaves about this much on any node
+DIRECT_LINKS = 0.1  # of a node's edges, which bear out a share however small it is
 MIN_COMPONENT = 0.1  # of the largest part of some community, for a component to be placed
 
 
@@ -21,17 +22,16 @@ def combine(
 ) -> tuple[Floats, Floats]:
     """Average the starts, then let each node's neighbourhood have a say.
 
-    The average Z gives half its weight to the first start. The memberships solve
-    Θ = (1 − c) Z + c D⁻¹AΘ, which is personalised PageRank, so a share travels only along edges.
-    What the walk spreads thinly over the whole graph is then set to zero, as is the share of a
-    community with no member within two edges.
+    The first start has half of the weight in the average Z, and the others may put a node only in
+    communities that the first has within two edges of it. Then `smoothed` spreads Z along the
+    edges, and shares that are only `background` are set to zero.
 
     Parameters
     ----------
     graph : Graph
     starts : sequence of (n, K) arrays
     smoothing : float, optional
-        c, from 0 to 1. By default the walk is just long enough to shrink the differences between
+        c of `smoothed`. By default the walk is just long enough to shrink the differences between
         nodes to the share of their variance on which the starts agree.
 
     Returns
@@ -39,30 +39,48 @@ def combine(
     memberships : (n, K) array
         Zero for isolated nodes, and in components too small to hold a community.
     variances : (n, K) array
-        The starts' mean squared distance from the memberships.
+        Of the average, from the starts' differences.
 
     Examples
     --------
     >>> import geonmf, networkx as nx, numpy as np
     >>> halves = np.eye(2).repeat(5, axis=0)
     >>> memberships, _ = combine(geonmf.as_graph(nx.barbell_graph(5, 0)), [halves, halves])
-    >>> memberships[[0, 4, 5, 9], 0].round(1).tolist()
-    [1.0, 0.9, 0.1, 0.0]
+    >>> memberships[[0, 4, 5, 9], 0].round(2).tolist()
+    [1.0, 0.94, 0.06, 0.0]
     """
-    starts = aligned(graph, starts)
-    average = (starts[0] + np.mean(starts[1:] or starts, axis=0)) / 2
+    first, *others = aligned(graph, starts)
+    others = _kept_near(graph, first, others)
+    average = (first + np.mean(others, axis=0)) / 2 if others else first
     average = _normalized(average * _in_large_components(graph, average)[:, None])
-    agreed = agreement(graph, starts) ** 2
-    if smoothing is None:  # a walk shrinks differences by (1 − c) / (1 − c × assortativity)
-        wanted = (1 - agreed) / max(1 - agreed * assortativity(graph, average), 1e-9)
+    agreed = agreement(graph, [first, *others]) ** 2 if others else 1.0
+    if smoothing is None:
+        # A walk shrinks differences by (1 − c) / (1 − cλ), with λ the assortativity. Where λ is
+        # low, a node's neighbours say little about it, so the walk stays short.
+        correlation = np.clip(assortativity(graph, average), 0, 0.999)
+        wanted = min((1 - agreed) / (1 - agreed * correlation), np.sqrt(correlation))
         smoothing = float(np.clip(wanted, MIN_SMOOTHING, MAX_SMOOTHING))
-    memberships, restart = average, (1 - smoothing) * average
-    for _ in range(WALK_STEPS):
-        memberships = restart + smoothing * neighbours_mean(graph, memberships)
-    memberships = _normalized(memberships)
-    background = BACKGROUND * min(1, 3 * (1 - agreed)) * memberships.mean(axis=0)
-    memberships = _normalized(memberships * (memberships > background) * _near(graph, memberships))
-    return memberships, np.mean([(start - memberships) ** 2 for start in starts], axis=0)
+    memberships = smoothed(graph, average, smoothing)
+    if others:  # a long walk would hand every node to the largest community
+        memberships = _normalized(memberships * (memberships.mean(axis=0) + 1e-12) ** (agreed - 1))
+    memberships = _normalized(memberships * ~background(graph, average, memberships))
+    return memberships, np.var([first, *others], axis=0) / len(starts) if others else 0 * first
+
+
+def smoothed(graph: Graph, rows: Floats, smoothing: float) -> Floats:
+    """Θ = (1 − c) Z + c D⁻¹AΘ, personalised PageRank, in which a share travels only along edges."""
+    result, restart = rows, (1 - smoothing) * rows
+    steps = min(WALK_STEPS, int(np.log(0.01) / np.log(max(smoothing, 0.01))))
+    for _ in range(steps):
+        result = restart + smoothing * neighbours_mean(graph, result)
+    return _normalized(result)
+
+
+def background(graph: Graph, average: Floats, memberships: Floats) -> Mask:
+    """The shares that are no more than a walk leaves anywhere, and that few direct edges explain."""
+    main = np.where(average.any(axis=1), average.argmax(axis=1), -1)
+    direct = neighbours_mean(graph, indicators(main, average.shape[1]).toarray())
+    return (memberships <= BACKGROUND * memberships.mean(axis=0)) & (direct <= DIRECT_LINKS)
 
 
 def aligned(graph: Graph, starts: Sequence[Floats]) -> list[Floats]:
@@ -77,10 +95,8 @@ def aligned(graph: Graph, starts: Sequence[Floats]) -> list[Floats]:
 
 def agreement(graph: Graph, starts: Sequence[Floats]) -> float:
     """The mean correlation between two aligned starts, each averaged with its neighbours."""
-    if len(starts) == 1:
-        return 1.0
-    smoothed = (start + neighbours_mean(graph, start) for start in starts)
-    centred = np.array([(start - start.mean(axis=0)).ravel() for start in smoothed])
+    averaged = (start + neighbours_mean(graph, start) for start in starts)
+    centred = np.array([(start - start.mean(axis=0)).ravel() for start in averaged])
     products = centred @ centred.T
     shared = (products.sum() - products.trace()) / (len(starts) - 1)
     return float(np.clip(shared / max(products.trace(), 1e-300), 0, 1))
@@ -98,16 +114,17 @@ def neighbours_mean(graph: Graph, rows: Floats) -> Floats:
     return graph.multiply(rows) / np.maximum(graph.degrees, 1e-300)[:, None]
 
 
-def _near(graph: Graph, memberships: Floats) -> Floats:
-    """For each node and community, whether a node that is mainly in it lies within two edges."""
-    main = np.where(memberships.any(axis=1), memberships.argmax(axis=1), -1)
-    reach = indicators(main, memberships.shape[1]).toarray()
-    for _ in range(2):
-        reach += graph.multiply(reach)
-    return reach > 0
+def _kept_near(graph: Graph, first: Floats, others: list[Floats]) -> list[Floats]:
+    """A share of a community that `first` has nowhere within two edges goes to `first`'s own."""
+    if not others:
+        return []
+    near = first + graph.multiply(first + graph.multiply(first)) > 0
+    return [
+        start * near + (1 - np.vecdot(start, near))[:, None].clip(0) * first for start in others
+    ]
 
 
-def _in_large_components(graph: Graph, memberships: Floats) -> Floats:
+def _in_large_components(graph: Graph, memberships: Floats) -> Mask:
     labels = component_labels(graph)
     volumes = indicators(labels).T @ (memberships * graph.degrees[:, None])
     return (volumes > MIN_COMPONENT * volumes.max(axis=0)).any(axis=1)[labels]
