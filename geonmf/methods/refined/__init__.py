@@ -37,6 +37,7 @@ MAX_REFINED_COMMUNITIES = 100  # a posterior update costs K³ a node
 HUB_DISPERSION = 1.5  # past this, nodes get degree factors; under the MMSB it is 1
 EIGENVECTORS = 32  # for the clustering starts
 MAX_SPECTRAL_COMMUNITIES = EIGENVECTORS - bethe_hessian.SLOPE - 1
+UNSTABLE = 0.5  # if two runs of Leiden agree on fewer of the nodes, the rotation leads instead
 STARTS = ("simplex", "clustering")
 
 Eigenpairs: TypeAlias = tuple[Floats, Floats]
@@ -131,8 +132,11 @@ def fit_from_simplex(
         degree_correction = embedding.dispersion > HUB_DISPERSION or graph.sides is not None
     parameters, start = simplex_start(graph, embedding, degree_correction)
     posterior = update_posterior(graph, parameters, start)
-    memberships = posterior.memberships * embedding.reached[:, None]
     repetition = checks.design_effect(graph, parameters, posterior, random)
+    if repetition > 1:  # the edges count for less, which is to say that the prior counts for more
+        tempered = replace(parameters, alpha=parameters.alpha * repetition)
+        posterior = update_posterior(graph, tempered, replace(posterior, converged=False))
+    memberships = posterior.memberships * embedding.reached[:, None]
     clear = checks.count_clear(graph, embedding, degree_correction)
 
     # A node's neighbours echo its own noise, as in an eigenvector. And where an eigenvector is
@@ -174,6 +178,8 @@ def fit_from_clusterings(
     starts = [leiden_start(graph, k, random)]
     if spectrum:
         starts += [k_means_start(graph, *spectrum, k, random), rotation_start(graph, *spectrum, k)]
+    if np.vdot(starts[0], starts[0]) < UNSTABLE * starts[0].sum():
+        starts.reverse()
     memberships, disagreement = combine(graph, starts, smoothing)
     # As if a node had √degree independent edges, beside a Dirichlet prior.
     alpha = dirichlet_by_moments(memberships[memberships.any(axis=1)])
@@ -186,7 +192,8 @@ def fit_from_clusterings(
         f"No model of {k} communities with independent edges explains this graph, so several "
         "clusterings were averaged, and smoothed along the edges as far as they disagree."
     )
-    return _with_notes(fit, [note], doubtful=bethe_hessian.count_above_noise(graph, *accounted) < 2)
+    clear = bethe_hessian.count_above_noise(graph, *(spectrum or accounted))
+    return _with_notes(fit, [note], doubtful=clear < 2)
 
 
 def _with_notes(fit: Fit, notes: list[str], doubtful: bool) -> Fit:

@@ -13,6 +13,7 @@ from geonmf.methods.spectral import eigenpairs
 from geonmf.methods.triangles import extra_common_neighbours, most_for_communities
 
 TINY_COMMUNITY = 0.25  # of the average community's main members
+NEARLY_ACCOUNTED = 0.9  # of an eigenvalue: memberships are not quite linear in the eigenvectors
 MIN_CORRELATION = 0.1  # so that an excess of triangles always shows in the design effect
 
 
@@ -61,7 +62,8 @@ def misses_structure(graph: Graph, fit: Fit, random: np.random.Generator) -> boo
     def count_positive(values: Floats, vectors: Floats) -> int:
         return bethe_hessian.count_above_noise(graph, values[values > 0], vectors[:, values > 0])
 
-    accounted = count_positive(*bethe_hessian.eigenpairs_within(graph, fit.memberships))
+    values, vectors = bethe_hessian.eigenpairs_within(graph, fit.memberships)
+    accounted = count_positive(values / NEARLY_ACCOUNTED, vectors)
     scale = bethe_hessian.bethe_scale(graph)
     found = eigenpairs(graph, accounted + 1, random, scale=scale, tolerance=0.05)
     return count_positive(*found) > accounted

@@ -9,11 +9,12 @@ from geonmf._support.arrays import Floats, Indices
 from geonmf.graph.graph import Graph
 from geonmf.methods.clustering import best_centres, evenly_spaced, nearest
 from geonmf.methods.partitions import Leiden, group_weights, indicators, merged_to, run_count
-from geonmf.methods.refined.combination import aligned
+from geonmf.methods.refined.combination import average_of_runs
 from geonmf.methods.simplex import nearest_rotation, squared_norms, successive_projection
 
 LOWEST_RESOLUTION = 0.3  # Leiden merges better than `merge_steps`, so it should leave few groups
 RESOLUTION_STEP = 1.15  # from each run to the next, so that the runs differ
+SMALL_GROUP = 0.1  # of the average community's volume
 K_MEANS_RUNS = 4
 
 
@@ -29,10 +30,12 @@ def leiden_start(graph: Graph, k: int, random: np.random.Generator) -> Floats:
     """
     leiden, resolution = Leiden(graph, random), max(LOWEST_RESOLUTION, k / 100)
     while (count := _group_count(graph, first := leiden.partition(resolution), k)) < k:
+        if first.max() + 1 == len(first):  # every node is alone
+            break
         resolution *= np.clip(k / max(count, 1), RESOLUTION_STEP**2, 2)
     later = (resolution * RESOLUTION_STEP**run for run in range(1, run_count(graph)))
     merged = [merged_to(graph, each, k) for each in (first, *map(leiden.partition, later))]
-    return np.mean(aligned(graph, [indicators(each, k).toarray() for each in merged]), axis=0)
+    return average_of_runs(graph, [indicators(each, k).toarray() for each in merged])
 
 
 def k_means_start(
@@ -46,7 +49,7 @@ def k_means_start(
     rows = _directions(vectors * np.maximum(values, 0) ** 2)
     centres = (best_centres(rows[graph.degrees > 0], k, 1, random) for _ in range(K_MEANS_RUNS))
     runs = [indicators(nearest(rows, each), k).toarray() for each in centres]
-    return np.mean(aligned(graph, runs), axis=0)
+    return average_of_runs(graph, runs)
 
 
 def rotation_start(graph: Graph, values: Floats, vectors: Floats, k: int) -> Floats:
@@ -66,12 +69,12 @@ def rotation_start(graph: Graph, values: Floats, vectors: Floats, k: int) -> Flo
     return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
 
 
-def _group_count(graph: Graph, partition: Indices, k: int) -> int:
-    """Small components are groups at any resolution, so they are not counted."""
+def _group_count(graph: Graph, partition: Indices, k: int) -> float:
+    """A small group counts as half, and a small component, which never merges, not at all."""
     weights = group_weights(graph, partition)
     volumes = weights.sum(axis=1)
     linked = volumes > weights.diagonal() * (1 + 1e-9)
-    return int(np.count_nonzero(linked | (volumes > volumes.sum() / (10 * k))))
+    return float(np.where(volumes > SMALL_GROUP * volumes.sum() / k, 1, linked / 2).sum())
 
 
 def _directions(rows: Floats) -> Floats:

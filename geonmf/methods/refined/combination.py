@@ -14,6 +14,7 @@ WALK_STEPS = 15
 MIN_SMOOTHING, MAX_SMOOTHING = 0.3, 0.95
 BACKGROUND = 0.6  # of a community's mean share: a long walk leaves about this much on any node
 DIRECT_LINKS = 0.1  # of a node's edges, which bear out a share however small it is
+MIN_COSINE = 0.1  # between two runs' groups, for them to count as one community
 MIN_COMPONENT = 0.1  # of the largest part of some community, for a component to be placed
 
 
@@ -77,18 +78,35 @@ def smoothed(graph: Graph, rows: Floats, smoothing: float) -> Floats:
 
 
 def background(graph: Graph, average: Floats, memberships: Floats) -> Mask:
-    """The shares that are no more than a walk leaves anywhere, and that few direct edges explain."""
-    main = np.where(average.any(axis=1), average.argmax(axis=1), -1)
-    direct = neighbours_mean(graph, indicators(main, average.shape[1]).toarray())
+    """The shares that are no more than a walk leaves anywhere, and have few direct edges."""
+    direct = neighbours_mean(graph, _main_members(average))
     return (memberships <= BACKGROUND * memberships.mean(axis=0)) & (direct <= DIRECT_LINKS)
+
+
+def average_of_runs(graph: Graph, runs: Sequence[Floats]) -> Floats:
+    """The mean of several partitions, in the communities of the most typical one.
+
+    A group that has next to no node in common with its match is a different community, and is
+    shared among those that its nodes are in. Otherwise two far ends of a graph could share a label.
+    """
+    runs = aligned(graph, runs)
+    mean = np.mean(runs, axis=0)
+    typical = max(runs, key=lambda run: np.vdot(run, mean))
+    translated = []
+    for run in runs:
+        overlaps = run.T @ typical
+        lengths = np.sqrt(run.sum(axis=0) * typical.sum(axis=0))
+        same = overlaps.diagonal() >= MIN_COSINE * lengths
+        translated.append(run @ np.where(same[:, None], np.eye(len(same)), _normalized(overlaps)))
+    return np.mean(translated, axis=0)
 
 
 def aligned(graph: Graph, starts: Sequence[Floats]) -> list[Floats]:
     """The starts with their communities in one order: that of the first, then of their mean."""
-    reference, matched = starts[0], list(starts)
+    reference = starts[0]
     for _ in range(2):
         weighted = reference.T * graph.degrees
-        matched = [start[:, best_matching(weighted @ start)] for start in matched]
+        matched = [start[:, best_matching(weighted @ start)] for start in starts]
         reference = np.mean(matched, axis=0)
     return matched
 
@@ -115,13 +133,18 @@ def neighbours_mean(graph: Graph, rows: Floats) -> Floats:
 
 
 def _kept_near(graph: Graph, first: Floats, others: list[Floats]) -> list[Floats]:
-    """A share of a community that `first` has nowhere within two edges goes to `first`'s own."""
+    """A share of a community with no member within two edges in `first` goes to `first`'s own."""
     if not others:
         return []
-    near = first + graph.multiply(first + graph.multiply(first)) > 0
+    members = _main_members(first)
+    near = graph.multiply(members + graph.multiply(members)) > 0
     return [
         start * near + (1 - np.vecdot(start, near))[:, None].clip(0) * first for start in others
     ]
+
+
+def _main_members(rows: Floats) -> Floats:
+    return indicators(np.where(rows.any(axis=1), rows.argmax(axis=1), -1), rows.shape[1]).toarray()
 
 
 def _in_large_components(graph: Graph, memberships: Floats) -> Mask:
