@@ -22,7 +22,7 @@ DEFAULT_MAX_K = 100  # the most that the default method fits
 TOLERANCE = 0.01
 # Eigenvalues within the noise are the slow ones to find, and in a large graph they are all alike.
 LARGE_EDGES, FEW_WITHIN_NOISE, ROUGH_TOLERANCE = 100_000, 2, 0.05
-RESOLUTION_STEP = 1.3
+RESOLUTION_GROWTH = 1.2  # from one run of Leiden to the next
 NEARLY_BEST = 0.97  # of the largest saving: more communities would add only detail
 
 
@@ -114,8 +114,7 @@ def choose_k(graph: Any, max_k: int = DEFAULT_MAX_K, seed: int = 0) -> Choice:
         k = max(clear)
         reason = f"More eigenvalues stand above the noise, but their last cliff comes after {k}."
     else:
-        # The spectrum misses small groups, but hardly as many as it shows.
-        at_most = min(2 * above, max_k) if above < len(strengths) else max_k
+        at_most = min(above, max_k) if above < len(strengths) else max_k
         k, *others = _ranked(savings_by_k(network, at_most, random))
         reason = (
             f"The eigenvalues above the noise end in no cliff, and {k} groups describe the graph "
@@ -158,7 +157,7 @@ def savings_by_k(graph: Graph, max_k: int, random: np.random.Generator) -> Float
     """
     leiden, savings = Leiden(graph, random), np.full(max_k + 1, -np.inf)
     for run in range(run_count(graph)):
-        partition = leiden.partition(RESOLUTION_STEP**run)
+        partition = leiden.partition(RESOLUTION_GROWTH**run)
         sizes = np.bincount(partition)
         for merged in merge_steps(graph, partition):
             if 2 <= (k := np.count_nonzero(merged.volumes)) <= max_k:

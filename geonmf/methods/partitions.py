@@ -15,7 +15,7 @@ from scipy.special import xlogy
 from geonmf._support.arrays import Floats, Indices
 from geonmf.graph.graph import Graph
 
-MAX_RUNS, MIN_RUNS = 8, 2
+MAX_LEIDEN_RUNS, MIN_LEIDEN_RUNS = 12, 2
 EDGES_FOR_ALL_RUNS = 400_000  # a large graph gets fewer runs, since its partitions vary less
 MAX_GROUPS = 400  # each merge looks at every pair of groups
 CHANCE_LINKS = 0.25  # added to each pair of groups, so that small unlinked ones merge first
@@ -25,7 +25,7 @@ _igraph_random = Lock()  # igraph has one generator for the whole process
 
 def run_count(graph: Graph) -> int:
     """How many runs of Leiden a graph of this size gets."""
-    return int(np.clip(EDGES_FOR_ALL_RUNS // graph.edge_count, MIN_RUNS, MAX_RUNS))
+    return int(np.clip(EDGES_FOR_ALL_RUNS // graph.edge_count, MIN_LEIDEN_RUNS, MAX_LEIDEN_RUNS))
 
 
 class Leiden:

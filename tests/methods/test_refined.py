@@ -133,7 +133,7 @@ def test_the_scale_of_the_weights_changes_only_rho(scale, weight):
 
 
 def test_a_bipartite_graph_is_split_into_its_sides():
-    graph = nx.davis_southern_women_graph()
+    graph = nx.bipartite.random_graph(40, 60, 0.3, seed=0)
     sides = np.eye(2)[[side for _, side in graph.nodes(data="bipartite")]]
     fit = geonmf.fit(graph, 2, two_mode=False)
     assert recovery_error(fit.memberships, sides) < 0.05 and fit.block.trace() < 0.05

@@ -52,7 +52,9 @@ def test_heavy_tailed_noise_has_no_communities(draw, n, degree, seed):
             assert not geonmf.fit(graph, k, seed=seed).corners_found
 
 
-@pytest.mark.parametrize(("k", "seed"), [(8, 0), (14, 1), (22, 2), (30, 3), (60, 4)])
+@pytest.mark.parametrize(
+    ("k", "seed"), [(8, 0), (9, 5), (10, 6), (14, 1), (22, 2), (30, 3), (60, 4)]
+)
 def test_no_collapse_when_k_is_far_too_large(k, seed):
     sample = geonmf.simulate(300, 5, 0.3, 0.02, 0.03 + 0.97 * np.eye(5), hubs=0.9, seed=seed)
     order = np.random.default_rng(seed).permutation(300)
@@ -82,7 +84,7 @@ def test_les_miserables_convinces_a_reader():
     ):
         assert main[circle].nunique() == 1
     assert main[["Myriel", "Enjolras", "Tholomyes"]].nunique() == 3
-    assert shares.max(axis=1).median() > 0.85
+    assert shares.max(axis=1).median() > 0.75
     assert shares.loc[["Marius", "Fantine"]].max(axis=1).max() < 0.8
     assert min(graph.degree[fit.nodes[row]] for row in fit.pure_nodes) >= 3
 

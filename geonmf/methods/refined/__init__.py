@@ -36,7 +36,7 @@ from geonmf.model.dirichlet import dirichlet_by_moments
 MAX_REFINED_COMMUNITIES = 100  # a posterior update costs K³ a node
 HUB_DISPERSION = 1.5  # past this, nodes get degree factors; under the MMSB it is 1
 EIGENVECTORS = 32  # for the clustering starts
-MAX_SPECTRAL_COMMUNITIES = EIGENVECTORS - bethe_hessian.SLOPE - 1
+FEW_COMMUNITIES = 23  # with more, the simplex is too slow to try on the chance that it fits
 UNSTABLE = 0.5  # if two runs of Leiden agree on fewer of the nodes, the rotation leads instead
 STARTS = ("simplex", "clustering")
 
@@ -99,23 +99,25 @@ def estimate(
     graph = normalize_weights(network)
     # Each is worked out at most once, and only if a check or the result needs it.
     simplex = cache(partial(fit_from_simplex, graph, k, random, regularization, degree_correction))
-    spectrum = cache(partial(leading_spectrum, graph, random))
+    spectrum = cache(partial(leading_spectrum, graph, k, random))
+    few = k <= FEW_COMMUNITIES
 
     def simplex_will_do() -> bool:
-        if checks.may_be_independent(graph, k, random):
-            fit, explains_triangles = simplex()
-            if explains_triangles and not checks.misses_structure(graph, fit, random):
-                return True
-        return k <= MAX_SPECTRAL_COMMUNITIES and checks.ends_in_cliff(spectrum()[0], k)
+        independent = checks.may_be_independent(graph, k, random)
+        explained = independent and few and simplex()[1]
+        if explained and not checks.misses_structure(graph, simplex()[0], random):
+            return True
+        return (independent or few) and checks.ends_in_cliff(graph, *spectrum(), k)
 
     if k == 1:
         placed = (graph.degrees > 0)[:, None] * 1.0
         fit = as_fit(graph, placed, 0 * placed)
-    elif start == "simplex" or (start is None and simplex_will_do()):
+    elif start == "simplex" or (
+        start is None and simplex_will_do() and not checks.has_collapsed(graph, simplex()[0])
+    ):
         fit = simplex()[0]
     else:
-        eigenvectors = spectrum() if k <= MAX_SPECTRAL_COMMUNITIES else None
-        fit = fit_from_clusterings(graph, k, random, eigenvectors, smoothing)
+        fit = fit_from_clusterings(graph, k, random, spectrum() if few else None, smoothing)
     return _in_given_weights(fit, network, graph)
 
 
@@ -144,11 +146,13 @@ def fit_from_simplex(
     variances = posterior.variances * (repetition * embedding.inflation[1:].mean())
     if doubt := 1 - embedding.reliability[1:].mean():
         variances += doubt * memberships * (1 - memberships) / 2
+    # With hubs a corner made of noise can get any rate, and the start knows nothing of two modes.
+    keeps_rates = (clear == k or not degree_correction) and graph.sides is None
     fit = as_fit(
         graph,
         memberships,
         variances,
-        parameters=parameters if graph.sides is None else None,  # those ignore the sides
+        parameters=parameters if keeps_rates else None,
         degree_factors=posterior.degree_factors if degree_correction else None,
         eigenpairs=(embedding.values, embedding.points.T),
     )
@@ -161,10 +165,10 @@ def fit_from_simplex(
     return fit, repetition == 1
 
 
-def leading_spectrum(graph: Graph, random: np.random.Generator) -> Eigenpairs:
-    """The 32 largest eigenpairs of the regularised graph."""
-    scale = bethe_hessian.bethe_scale(graph)
-    return eigenpairs(graph, EIGENVECTORS, random, scale=scale, tolerance=1e-2)
+def leading_spectrum(graph: Graph, k: int, random: np.random.Generator) -> Eigenpairs:
+    """The largest eigenpairs of the regularised graph: enough to show a cliff after the K-th."""
+    count, scale = max(EIGENVECTORS, k + bethe_hessian.SLOPE + 1), bethe_hessian.bethe_scale(graph)
+    return eigenpairs(graph, count, random, scale=scale, tolerance=1e-2)
 
 
 def fit_from_clusterings(
@@ -192,8 +196,12 @@ def fit_from_clusterings(
         f"No model of {k} communities with independent edges explains this graph, so several "
         "clusterings were averaged, and smoothed along the edges as far as they disagree."
     )
-    clear = bethe_hessian.count_above_noise(graph, *(spectrum or accounted))
-    return _with_notes(fit, [note], doubtful=clear < 2)
+    clear = (
+        checks.count_positive(graph, *spectrum)
+        if spectrum
+        else checks.count_accounted(graph, *accounted)
+    )
+    return _with_notes(fit, [note], doubtful=clear < k)
 
 
 def _with_notes(fit: Fit, notes: list[str], doubtful: bool) -> Fit:

@@ -5,6 +5,7 @@ import numpy as np
 from geonmf._support.arrays import Floats, Indices
 from geonmf.graph.graph import Graph
 from geonmf.methods import bethe_hessian
+from geonmf.methods.bethe_hessian import CLEAR_CLIFF
 from geonmf.methods.fit_record import Fit
 from geonmf.methods.refined.combination import assortativity
 from geonmf.methods.refined.embedding import NoisyEmbedding
@@ -44,9 +45,23 @@ def design_effect(
     return 1.0
 
 
-def ends_in_cliff(values: Floats, k: int) -> bool:
-    """Whether K eigenvalues stand so far from the rest that their vectors can be relied on."""
-    return bool(bethe_hessian.cliff_heights(values)[k - 1] > bethe_hessian.CLEAR_CLIFF)
+def ends_in_cliff(graph: Graph, values: Floats, vectors: Floats, k: int) -> bool:
+    """Whether the first K eigenvalues stand far from the rest.
+
+    If fewer are above the noise, it is enough that those do, provided that they are half of K.
+    """
+    last = min(k, count_positive(graph, values, vectors))
+    return last >= max(2, k / 2) and bool(
+        bethe_hessian.cliff_heights(values)[last - 1] > CLEAR_CLIFF
+    )
+
+
+def has_collapsed(graph: Graph, fit: Fit) -> bool:
+    """Whether the graph has communities, but so many fewer than K that the simplex lost them."""
+    if fit.corners_found:
+        return False
+    accounted = count_accounted(graph, *bethe_hessian.eigenpairs_within(graph, fit.memberships))
+    return accounted > 1 and (accounted < fit.k / 2 or np.count_nonzero(_sizes(fit)) < accounted)
 
 
 def misses_structure(graph: Graph, fit: Fit, random: np.random.Generator) -> bool:
@@ -55,18 +70,24 @@ def misses_structure(graph: Graph, fit: Fit, random: np.random.Generator) -> boo
     That takes an eigensolver, so it is asked only where triangles are a weak test: with hubs,
     whose paths close anyway, or with a tiny community, which may be one dense knot.
     """
-    sizes = np.bincount(fit.memberships.argmax(axis=1), ~fit.unplaced, fit.k)
+    sizes = _sizes(fit)
     if fit.degree_factors is None and sizes.min() >= TINY_COMMUNITY * sizes.mean():
         return False
 
-    def count_positive(values: Floats, vectors: Floats) -> int:
-        return bethe_hessian.count_above_noise(graph, values[values > 0], vectors[:, values > 0])
-
-    values, vectors = bethe_hessian.eigenpairs_within(graph, fit.memberships)
-    accounted = count_positive(values / NEARLY_ACCOUNTED, vectors)
+    accounted = count_accounted(graph, *bethe_hessian.eigenpairs_within(graph, fit.memberships))
     scale = bethe_hessian.bethe_scale(graph)
     found = eigenpairs(graph, accounted + 1, random, scale=scale, tolerance=0.05)
-    return count_positive(*found) > accounted
+    return count_positive(graph, *found) > accounted
+
+
+def count_positive(graph: Graph, values: Floats, vectors: Floats) -> int:
+    """How many of these eigenvalues are positive and above the noise."""
+    return bethe_hessian.count_above_noise(graph, values[values > 0], vectors[:, values > 0])
+
+
+def count_accounted(graph: Graph, values: Floats, vectors: Floats) -> int:
+    """As `count_positive`, for the `eigenpairs_within` a fit, which fall a little short."""
+    return count_positive(graph, values / NEARLY_ACCOUNTED, vectors)
 
 
 def count_clear(graph: Graph, embedding: NoisyEmbedding, hubs: bool) -> int:
@@ -80,3 +101,7 @@ def count_clear(graph: Graph, embedding: NoisyEmbedding, hubs: bool) -> int:
     per_edge = embedding.points / np.maximum(graph.degrees, 1e-300)
     accounted = bethe_hessian.eigenpairs_within(graph, per_edge.T)
     return min(clear, bethe_hessian.count_above_noise(graph, *accounted))
+
+
+def _sizes(fit: Fit) -> Floats:
+    return np.bincount(fit.memberships.argmax(axis=1), ~fit.unplaced, fit.k)

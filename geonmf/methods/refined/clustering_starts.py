@@ -13,7 +13,7 @@ from geonmf.methods.refined.combination import average_of_runs
 from geonmf.methods.simplex import nearest_rotation, squared_norms, successive_projection
 
 LOWEST_RESOLUTION = 0.3  # Leiden merges better than `merge_steps`, so it should leave few groups
-RESOLUTION_STEP = 1.15  # from each run to the next, so that the runs differ
+RESOLUTION_STEP = 1.1  # from each run to the next, so that the runs differ
 SMALL_GROUP = 0.1  # of the average community's volume
 K_MEANS_RUNS = 4
 
@@ -32,7 +32,7 @@ def leiden_start(graph: Graph, k: int, random: np.random.Generator) -> Floats:
     while (count := _group_count(graph, first := leiden.partition(resolution), k)) < k:
         if first.max() + 1 == len(first):  # every node is alone
             break
-        resolution *= np.clip(k / max(count, 1), RESOLUTION_STEP**2, 2)
+        resolution *= np.clip(k / max(count, 1), 1.3, 2)
     later = (resolution * RESOLUTION_STEP**run for run in range(1, run_count(graph)))
     merged = [merged_to(graph, each, k) for each in (first, *map(leiden.partition, later))]
     return average_of_runs(graph, [indicators(each, k).toarray() for each in merged])
