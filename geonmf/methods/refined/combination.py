@@ -12,7 +12,7 @@ from geonmf.methods.partitions import indicators
 
 WALK_STEPS = 15
 MIN_SMOOTHING, MAX_SMOOTHING = 0.3, 0.95
-BACKGROUND = 0.6  # of a community's mean share: a long walk leaves about this much on any node
+BACKGROUND = 0.5  # of a community's mean share: a long walk leaves about this much on any node
 DIRECT_LINKS = 0.1  # of a node's edges, which bear out a share however small it is
 MIN_COSINE = 0.1  # between two runs' groups, for them to count as one community
 MIN_COMPONENT = 0.1  # of the largest part of some community, for a component to be placed
@@ -50,22 +50,22 @@ def combine(
     >>> memberships[[0, 4, 5, 9], 0].round(2).tolist()
     [1.0, 0.94, 0.06, 0.0]
     """
-    first, *others = aligned(graph, starts)
-    others = _kept_near(graph, first, others)
+    starts = aligned(graph, starts)
+    first, agreed = starts[0], agreement(graph, starts) ** 2
+    others = _kept_near(graph, first, starts[1:])
     average = (first + np.mean(others, axis=0)) / 2 if others else first
     average = _normalized(average * _in_large_components(graph, average)[:, None])
-    agreed = agreement(graph, [first, *others]) ** 2 if others else 1.0
     if smoothing is None:
         # A walk shrinks differences by (1 − c) / (1 − cλ), with λ the assortativity. Where λ is
         # low, a node's neighbours say little about it, so the walk stays short.
         correlation = np.clip(assortativity(graph, average), 0, 0.999)
-        wanted = min((1 - agreed) / (1 - agreed * correlation), np.sqrt(correlation))
+        wanted = min((1 - agreed) / (1 - agreed * correlation), 2 * correlation)
         smoothing = float(np.clip(wanted, MIN_SMOOTHING, MAX_SMOOTHING))
     memberships = smoothed(graph, average, smoothing)
-    if others:  # a long walk would hand every node to the largest community
-        memberships = _normalized(memberships * (memberships.mean(axis=0) + 1e-12) ** (agreed - 1))
+    # A long walk would hand every node to the largest community.
+    memberships = _normalized(memberships * (memberships.mean(axis=0) + 1e-12) ** (agreed - 1))
     memberships = _normalized(memberships * ~background(graph, average, memberships))
-    return memberships, np.var([first, *others], axis=0) / len(starts) if others else 0 * first
+    return memberships, np.var([first, *others], axis=0) / len(starts)
 
 
 def smoothed(graph: Graph, rows: Floats, smoothing: float) -> Floats:
@@ -113,6 +113,8 @@ def aligned(graph: Graph, starts: Sequence[Floats]) -> list[Floats]:
 
 def agreement(graph: Graph, starts: Sequence[Floats]) -> float:
     """The mean correlation between two aligned starts, each averaged with its neighbours."""
+    if len(starts) == 1:
+        return 1.0
     averaged = (start + neighbours_mean(graph, start) for start in starts)
     centred = np.array([(start - start.mean(axis=0)).ravel() for start in averaged])
     products = centred @ centred.T
