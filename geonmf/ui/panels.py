@@ -118,10 +118,8 @@ def pair_picker(name: str, view: View) -> None:
     """Above K = 4, offers the simplex as a triangle of any two communities against the rest."""
     if not (pairs := community_pairs(view.fit.k)):
         return
-    names, chosen = (
-        [view.name(community) for community in view.community_ids],
-        address.page_values().get("pair", ""),
-    )
+    names = [view.name(community) for community in view.community_ids]
+    chosen = address.page_values().get("pair", "")
     labels = {"": "The simplex: all communities, on a polygon"} | {
         code: f"The simplex: {names[a]} and {names[b]} against the rest"
         for code, (a, b) in pairs.items()
@@ -171,8 +169,8 @@ def node_panel(n: int, views: Iterable[View]) -> None:
 def _node_table(node: int, views: Sequence[View]) -> str:
     widest = max(views, key=lambda view: view.width)
     columns = [widest.reference, *(widened(view.estimate, widest.width) for view in views)]
-    titles = [escaped(METHODS[view.fit.method].label) for view in views]
-    lines = [["Community", "True", *(titles if titles[1:] else ["Estimated"])]]
+    methods = (escaped(METHODS[view.fit.method].label) for view in views)
+    lines = [["Community", "True", *(methods if len(views) > 1 else ["Estimated"])]]
     lines.append(["---"] * len(lines[0]))
     lines += [
         [widest.name(a), *(f"{column[node, a]:.2f}" for column in columns)]

@@ -44,7 +44,8 @@ def _large_sample(settings: Settings) -> Sample:
         return settings.draw()
 
 
-@st.cache_resource(max_entries=3, ttl=300, show_spinner=False)
+# Four fits: one page can show two methods, each at a wrong K and at the true one.
+@st.cache_resource(max_entries=4, ttl=300, show_spinner=False)
 def _large_run(settings: Settings, _sample: Sample) -> Run:
     with queued():
         return run(settings, _sample)
