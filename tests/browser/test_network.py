@@ -36,7 +36,7 @@ def name_box(page, number):
 
 def move_k(page, key, k):
     slider(page, "K").press(key)
-    expect(page.get_by_text(f"{k} communities · type")).to_be_visible()
+    expect(page.get_by_text(f"{k} communities ·")).to_be_visible()
 
 
 def asks_before_closing(page, expected):

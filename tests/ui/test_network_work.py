@@ -171,14 +171,15 @@ def test_a_project_reopens_as_it_was_with_no_refit(session, monkeypatch, by):
     work.chosen_k = 5
     work.rename(work.result(), 4, "Smallest")
     assert work.has_unsaved_names
-    saved = work.to_bytes(work.result())
+    saved = work.save(work.result())
+    assert not work.has_unsaved_names
 
     with monkeypatch.context() as patch:
         patch.delattr(workspace, "run_method")
         again = read(Session(), "open", "club.geonmf", saved)
         assert look(again) == look(work) and not again.has_unsaved_names
     assert (again.label, again.groups.names) == ("name", work.groups.names)
-    assert again.to_bytes(again.result()) and open_project(saved).names[4] == "Smallest"
+    assert open_project(again.save(again.result())).names[4] == "Smallest"
     again.chosen_k = 2
     assert look(again) == at_two
 
@@ -192,6 +193,14 @@ def test_damaged_names_in_a_project_get_a_clear_error(session, fault):
     project = replace(work.project(work.result()), extra={"labellings": [record]})
     assert read(session, "open", "club.geonmf", project.to_bytes()) is work
     assert "damaged" in str(session.refusal.error)
+
+
+def test_a_waiting_file_goes_to_the_network_that_it_was_meant_for(session):
+    work = session.shown
+    session.ask("node table", Source("members.csv", TABLE.encode()))
+    session.show(session.example("karate"))
+    session.answer()
+    assert work.label == "name" and session.shown.label is None
 
 
 def test_a_link_says_nothing_of_the_data(session):

@@ -59,7 +59,8 @@ def community_list(shown: Shown) -> None:
                 shown.work.rename(shown.result, a, described[a].suggested_name)
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**{counted(k, 'community', 'communities')}** · type to name", width="stretch")
+        hint = "names not saved yet" if shown.work.has_unsaved_names else "type to name"
+        st.markdown(f"**{counted(k, 'community', 'communities')}** · {hint}", width="stretch")
         st.button("Use the suggestions", on_click=take_suggestions, disabled=all(project.names))
     with st.container(
         height=PICTURE_HEIGHT if k > MAX_UNSCROLLED else "content",

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import PurePosixPath
+from time import monotonic, sleep
 
 import streamlit as st
 
@@ -10,9 +11,12 @@ from geonmf.files.project import SUFFIX
 from geonmf.report.network import project_report
 from geonmf.ui.downloads import download
 from geonmf.ui.network.fitting import Shown, doubts
+from geonmf.ui.network.workspace import Workspace
+from geonmf.ui.shell import afterwards, stop_if_superseded
 from geonmf.ui.text import warn
 
 MAX_REOPENED_SHARES = 1_500_000  # n × K, at which a project is about as large as an upload may be
+SAVE_SECONDS = 60
 EXPORTS = (
     ("Memberships", "A row for each node; Refined adds 90% intervals.", ("CSV", "xlsx")),
     ("The graph", "With the memberships on its nodes, for Gephi.", ("GraphML", "GEXF")),
@@ -31,14 +35,9 @@ def saving_panels(shown: Shown) -> None:
             "The graph, the node table, this fit and all your names. Upload it here to go on where "
             "you left off. The server keeps nothing."
         )
-        st.download_button(
-            f"Save the project ({SUFFIX})",
-            partial(work.to_bytes, shown.result),
-            stem + SUFFIX,
-            on_click=work.mark_saved,
-            type="primary" if work.has_unsaved_names else "secondary",
-            width="stretch",
-        )
+        label, save = f"Save the project ({SUFFIX})", partial(work.save, shown.result)
+        if st.download_button(label, save, stem + SUFFIX, type="primary", width="stretch"):
+            afterwards(partial(_rerun_once_saved, work))
         if project.fit.memberships.size > MAX_REOPENED_SHARES:
             warn("This project may be past the app's limit on uploads. The library can open it.")
     with right:
@@ -57,6 +56,15 @@ def saving_panels(shown: Shown) -> None:
                 make = partial(export_fit, ending, project.graph, project.fit, names)
                 offer(f"{title} ({label})", f"memberships.{ending}", make)
     st.caption("Each chart has its own SVG and PNG buttons, at its top right.")
+
+
+def _rerun_once_saved(work: Workspace) -> None:
+    """The file is made outside any run, and the browser must then hear that it was."""
+    deadline = monotonic() + SAVE_SECONDS
+    while work.has_unsaved_names and monotonic() < deadline:
+        stop_if_superseded()
+        sleep(0.1)
+    st.rerun()
 
 
 def _report(shown: Shown) -> bytes:

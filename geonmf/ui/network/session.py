@@ -32,6 +32,7 @@ class Request:
 
     purpose: Purpose
     source: Source
+    work: Workspace  # that was on show when they asked
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +81,7 @@ class Session:
 
     def ask(self, purpose: Purpose, source: Source) -> None:
         """For a widget's callback. The run that follows does the reading, and can show progress."""
-        self.request, self.refusal, self.notice = Request(purpose, source), None, ""
+        self.request, self.refusal, self.notice = Request(purpose, source, self.shown), None, ""
 
     def dismiss(self) -> None:
         """Give up on the refused file."""
@@ -90,12 +91,11 @@ class Session:
         """Carry out the waiting request. If it is refused, only `refusal` changes."""
         if (request := self.request) is None:
             return
-        work = self.shown
         actions = {
             "open": self._open,
-            "read again": work.read_again,
-            "node table": work.use_node_table,
-            "groups": work.use_groups_file,
+            "read again": request.work.read_again,
+            "node table": request.work.use_node_table,
+            "groups": request.work.use_groups_file,
         }
         try:
             actions[request.purpose](request.source)

@@ -59,11 +59,11 @@ class Workspace:
         self.graph, self.table_notes, self.file_groups = self.network.graph, (), None
         # A file that matches no node now may match again after the next change.
         for file, attach in ((self.node_table, self._join), (self.groups_file, self._read_groups)):
-            try:
-                if file:
+            if file:
+                try:
                     attach(file)
-            except InputError as error:
-                self.table_notes += (f"{file and file.title} is not in use. {error}",)
+                except InputError as error:
+                    self.table_notes += (f"{file.title} is not in use. {error}",)
         self.groups = self._groups(self.colour_by)
 
     def use_node_table(self, table: Source | None) -> None:
@@ -162,10 +162,6 @@ class Workspace:
         names = self.labellings.given_names
         return any(names) and names != self.saved_names
 
-    def mark_saved(self) -> None:
-        """Record that a project with the present names has been saved."""
-        self.saved_names = self.labellings.given_names
-
     def project(self, result: Result) -> Project:
         """A fit with its names, table and groups: what the charts, exports and report show."""
         joining = self.opened.joining if self.opened else {}
@@ -186,13 +182,16 @@ class Workspace:
             seed=self.seed,
         )
 
-    def to_bytes(self, result: Result) -> bytes:
-        """A project's file, which also holds the names given at other K."""
+    def save(self, result: Result) -> bytes:
+        """A project's file, which also holds the names given at other K. They count as saved."""
+        names = self.labellings.given_names
         extra = {
             "labellings": self.labellings.to_json(result.fit),
             "suggested k": self.network.suggested_k,
         }
-        return replace(self.project(result), extra=extra).to_bytes()
+        content = replace(self.project(result), extra=extra).to_bytes()
+        self.saved_names = names
+        return content
 
     @classmethod
     def from_project(cls, project: Project, file_name: str) -> Self:
@@ -213,5 +212,5 @@ class Workspace:
         for community, shared in enumerate(work.labellings.names_of(labelling)):
             if project.names[community] != shared:
                 work.labellings.rename(labelling, community, project.names[community])
-        work.mark_saved()
+        work.saved_names = work.labellings.given_names
         return work
