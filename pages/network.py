@@ -6,11 +6,11 @@ from geonmf.ui.network import (
     communities,
     fitting,
     glue,
+    inputs,
     node_table,
     nodes,
     reading,
     saving,
-    source,
     splits,
     trust,
 )
@@ -23,7 +23,7 @@ address.arrive("network")
 side, body = controls_and_body()
 with body:
     top, progress = st.container(key="top"), Progress()
-session = source.current_session(progress)
+session = inputs.current_session(progress)
 with top:
     with st.container():
         reading.refusal_panel(session)
@@ -32,7 +32,7 @@ with top:
     glue.mount(session)
 
 with side:
-    source.source_controls(session)
+    inputs.input_controls(session)
     fitting.k_slider(session.shown, progress)
     with on_phones("last", "model"):
         fitting.method_picker(session.shown)

@@ -14,18 +14,18 @@ from geonmf.cli import main
 from geonmf.ui import internals, upkeep
 from geonmf.ui.network import workspace
 
-def read(source, real=workspace.read_network, mark=sys.argv[1]):
-    network = real(source)
-    if source.title == "private.csv":
-        weakref.finalize(network.graph.adjacency, pathlib.Path(mark).touch)
-    return network
+def read(data, real=workspace.read_input, mark=sys.argv[1]):
+    analysis = real(data)
+    if data.title == "private.csv":
+        weakref.finalize(analysis.graph.adjacency, pathlib.Path(mark).touch)
+    return analysis
 
 def collect():  # with so short a TTL, the session's last run can outlive the server's collection
     while not time.sleep(0.5):
         gc.collect()
 
 threading.Thread(target=collect, daemon=True).start()
-workspace.read_network, upkeep.TIDY_SECONDS, internals.DOWNLOAD_SECONDS = read, 0.2, 10
+workspace.read_input, upkeep.TIDY_SECONDS, internals.DOWNLOAD_SECONDS = read, 0.2, 10
 main(["--server.disconnectedSessionTTL=1", *sys.argv[2:]])
 """
 

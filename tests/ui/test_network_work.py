@@ -13,9 +13,9 @@ from hypothesis import strategies as some
 
 import geonmf
 from geonmf.files.project import open_project
-from geonmf.ui.network import network, workspace
+from geonmf.ui.network import analysis, workspace
+from geonmf.ui.network.analysis import InputData
 from geonmf.ui.network.labelling import Labellings
-from geonmf.ui.network.network import Source
 from geonmf.ui.network.session import MAX_OWN_NETWORKS, Session
 
 KARATE = nx.karate_club_graph()
@@ -27,7 +27,7 @@ SMALL = geonmf.fit(nx.ring_of_cliques(3, 4), 3, "geonmf")
 
 def read(session, purpose, title, content, **choices):
     data = content.encode() if isinstance(content, str) else content
-    session.ask(purpose, Source(title, data, choices))
+    session.ask(purpose, InputData(title, data, choices))
     session.answer()
     return session.shown
 
@@ -65,15 +65,15 @@ def test_the_record_needs_no_streamlit():
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
 
 
-@pytest.mark.parametrize("kept", [0, network.MAX_KEPT_SHARES])
+@pytest.mark.parametrize("kept", [0, analysis.MAX_KEPT_SHARES])
 def test_going_back_brings_back_names_colours_and_order(session, monkeypatch, kept):
-    monkeypatch.setattr(network, "MAX_KEPT_SHARES", kept)
+    monkeypatch.setattr(analysis, "MAX_KEPT_SHARES", kept)
     work, first = session.shown, {}
     for key in [(2, "refined"), (5, "refined"), (6, "refined"), (3, "spacl")] * 2:
         work.chosen_k, work.chosen_method = key
         assert look(work) == first.setdefault(key, look(work))
         assert name_of(work, "0") != "Officer" and name_of(work, "33") != "Instructor"
-    assert len(work.network.results) == (4 if kept else 1)
+    assert len(work.analysis.results) == (4 if kept else 1)
 
 
 def test_numbers_are_those_of_the_library(session):
@@ -197,7 +197,7 @@ def test_damaged_names_in_a_project_get_a_clear_error(session, fault):
 
 def test_a_waiting_file_goes_to_the_network_that_it_was_meant_for(session):
     work = session.shown
-    session.ask("node table", Source("members.csv", TABLE.encode()))
+    session.ask("node table", InputData("members.csv", TABLE.encode()))
     session.show(session.example("karate"))
     session.answer()
     assert work.label == "name" and session.shown.label is None

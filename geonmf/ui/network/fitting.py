@@ -15,7 +15,7 @@ from geonmf.methods.fit_record import Fit
 from geonmf.ui.components import Slider, sliders
 from geonmf.ui.controls import bound
 from geonmf.ui.memory import remembered
-from geonmf.ui.network.network import Network, Result
+from geonmf.ui.network.analysis import Analysis, FitResult
 from geonmf.ui.network.workspace import Workspace
 from geonmf.ui.picking import Picking
 from geonmf.ui.progress import Progress
@@ -30,29 +30,29 @@ class Shown:
     """The fit on show, in the forms that the tabs need."""
 
     work: Workspace
-    result: Result
+    result: FitResult
     project: Project
     view: View
 
 
-def suggest_k(network: Network, progress: Progress) -> None:
+def suggest_k(analysis: Analysis, progress: Progress) -> None:
     """Find the suggested K with its evidence, if that has not been done and can be."""
-    if network.choice is None:
-        with progress.step("Choosing K", 0.35, network.is_large(10)), suppress(FitError):
-            network.choose_k()
+    if analysis.choice is None:
+        with progress.step("Choosing K", 0.35, analysis.is_large(10)), suppress(FitError):
+            analysis.choose_k()
 
 
 def k_slider(work: Workspace, progress: Progress) -> None:
     """K, which starts at the suggested one."""
-    network = work.network
+    analysis = work.analysis
     if not work.opened:  # a project opens with no work done
-        suggest_k(network, progress)
-    caption = {None: "", 1: "no communities show"}.get(network.suggested_k)
+        suggest_k(analysis, progress)
+    caption = {None: "", 1: "no communities show"}.get(analysis.suggested_k)
     if caption is None:
-        caption = f"suggested: {network.suggested_k}"
-    if network.choice and network.choice.runners_up:
-        caption += f"; next best: {', '.join(map(str, network.choice.runners_up))}"
-    stops, meaning = range(2, network.max_k + 1), "How many communities to look for."
+        caption = f"suggested: {analysis.suggested_k}"
+    if analysis.choice and analysis.choice.runners_up:
+        caption += f"; next best: {', '.join(map(str, analysis.choice.runners_up))}"
+    stops, meaning = range(2, analysis.max_k + 1), "How many communities to look for."
     row = Slider("k", "K · communities", work.k, stops, meaning, caption)
     sliders("network_k", [row], lambda moved: setattr(work, "chosen_k", moved.get("k", work.k)))
 
@@ -70,7 +70,7 @@ def method_picker(work: Workspace) -> None:
 
 def fitted(work: Workspace, progress: Progress) -> Shown | None:
     """The fit, under any doubts about it. If the method fails, says why and returns None."""
-    slow = not work.is_fitted and work.network.is_large(work.k)
+    slow = not work.is_fitted and work.analysis.is_large(work.k)
     try:
         with progress.step(f"Fitting {work.k} communities", 0.6, slow):
             result = work.result()
@@ -84,14 +84,14 @@ def fitted(work: Workspace, progress: Progress) -> Shown | None:
     key = result, project.graph, project.names, project.label, project.groups
     project, view = remembered("network view", key, lambda: (project, project_view(project)))
     # Another graph's rows mean nothing here.
-    remembered("network picks", work.network, lambda: PICKING.pick([]))
+    remembered("network picks", work.analysis, lambda: PICKING.pick([]))
     return Shown(work, result, project, replace(view, picked=PICKING.rows(len(result.fit.nodes))))
 
 
 def doubts(work: Workspace, fit: Fit) -> list[str]:
     """What anyone who reads this fit should know first."""
     found = []
-    if work.network.suggested_k == 1:
+    if work.analysis.suggested_k == 1:
         found.append(
             f"This graph shows no community structure. A fit with K = {fit.k} still draws a "
             "convincing picture, but it is likely to be a picture of noise."
@@ -106,7 +106,7 @@ def doubts(work: Workspace, fit: Fit) -> list[str]:
             "Nodes that no community reaches get the average membership: "
             f"{fit.unplaced.sum():,} of {len(fit.nodes):,}."
         )
-        if not work.opened and not work.source.choices.get("largest_component"):
+        if not work.opened and not work.data.choices.get("largest_component"):
             found.append("“How it is read” can keep the largest component alone.")
     return found
 

@@ -8,9 +8,9 @@ from geonmf._support.words import counted, shortened
 from geonmf.evaluate.agreement import agreement
 from geonmf.files.project import Project
 from geonmf.ui.controls import bound
-from geonmf.ui.network.network import Source
+from geonmf.ui.network.analysis import InputData
+from geonmf.ui.network.inputs import uploader
 from geonmf.ui.network.session import Purpose, Session
-from geonmf.ui.network.source import uploader
 from geonmf.ui.text import error_text, escaped
 
 TABLE_HELP = (
@@ -24,7 +24,7 @@ def node_table_controls(session: Session) -> None:
     """Uploads of a node table and of known groups, and what their columns are used for."""
     work = session.shown
 
-    def ask(purpose: Purpose, file: Source) -> None:
+    def ask(purpose: Purpose, file: InputData) -> None:
         st.session_state["node_table"] = False  # to make room for what the file brings
         session.ask(purpose, file)
 
@@ -56,7 +56,7 @@ def node_table_controls(session: Session) -> None:
         )
     if columns or work.groups_file:
         files = {"file": work.groups_file} if work.groups_file else {}
-        colours: dict[str, str | Source | None] = {"none": None, **files, **columns}
+        colours: dict[str, str | InputData | None] = {"none": None, **files, **columns}
         chosen = next((code for code, by in colours.items() if by == work.colour_by), "none")
         st.selectbox(
             "Colour and score by",
@@ -67,9 +67,9 @@ def node_table_controls(session: Session) -> None:
         )
 
 
-def _colour_label(colours: dict[str, str | Source | None], code: str) -> str:
+def _colour_label(colours: dict[str, str | InputData | None], code: str) -> str:
     by = colours[code]
-    words = by.title if isinstance(by, Source) else by
+    words = by.title if isinstance(by, InputData) else by
     return "Nothing: the fit's colours" if words is None else shortened(words, 60)
 
 

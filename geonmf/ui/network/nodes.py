@@ -108,7 +108,7 @@ def table_panel(shown: Shown) -> None:
     if len(rows) <= MAX_STORIES:
         rows, title = np.arange(len(project.labels)), "Every node"
     frame = remembered("node frame", project, lambda: _rounded(project))
-    key = f"nodes {id(shown.work.network)} {hash(rows.tobytes())}"
+    key = f"nodes {id(shown.work.analysis)} {hash(rows.tobytes())}"
 
     def picked() -> None:
         if cells := st.session_state[key]["selection"]["cells"]:

@@ -15,14 +15,14 @@ from geonmf.files.columns import Columns
 from geonmf.graph.ambiguity import ChoiceNeeded
 from geonmf.graph.examples import EXAMPLES
 from geonmf.graph.graph import Graph
-from geonmf.ui.network.network import Network, Source
+from geonmf.ui.network.analysis import Analysis, InputData
 from geonmf.ui.network.session import Purpose, Session
 from geonmf.ui.text import escaped, warn
 
 WORKED_OUT = "Worked out"
 NO_WEIGHT = -1  # in place of a column's position
 MAX_LISTED_COLUMNS = 50
-DEFAULTS = asdict(ReadingChoices())
+DEFAULT_CHOICES = asdict(ReadingChoices())
 
 # Each keyword of the readers: its label, and the values that it can have, in words.
 MENUS: dict[str, tuple[str, dict[Any, str]]] = {
@@ -50,7 +50,7 @@ COLUMN_LABELS = {
     "column": "The groups",
 }
 GRAPH_CONTROLS = ["source", "target", "weight", *MENUS, "part"]
-CONTROLS: dict[Purpose, list[str]] = {
+CONTROLS_BY_PURPOSE: dict[Purpose, list[str]] = {
     "open": GRAPH_CONTROLS,
     "read again": GRAPH_CONTROLS,
     "node table": ["key", "encoding", "part"],
@@ -61,34 +61,34 @@ CONTROLS: dict[Purpose, list[str]] = {
 def reading_panel(session: Session) -> None:
     """What was read and what was done to it, with the means to read it another way."""
     work = session.shown
-    graph, columns = work.network.graph, work.network.columns
+    graph, columns = work.analysis.graph, work.analysis.columns
     remarks = [EXAMPLES[work.example].credit] if work.example else []
     if work.example and columns.weight:
         remarks.append("Edges have weights.")
     words, button = st.columns([4, 1], vertical_alignment="center")
-    components = counted(work.network.components, "component")
-    words.markdown(f"**{escaped(work.source.title)}** · {_size(graph)}, {components}")
+    components = counted(work.analysis.components, "component")
+    words.markdown(f"**{escaped(work.data.title)}** · {_size(graph)}, {components}")
     words.caption(escaped(" ".join([*remarks, *graph.notes]) or "Read as it is."))
 
-    def read_again(source: Source) -> None:
+    def read_again(data: InputData) -> None:
         st.session_state["how_read"] = False
-        session.ask("read again", source)
+        session.ask("read again", data)
 
     menu = button.popover("How it is read", width="stretch", key="how_read", on_change="rerun")
     if menu.open and work.opened:
         menu.caption("A project holds the graph as it was read. To change that, upload its file.")
     elif menu.open:
-        controls = ["weight", "largest_component"] if work.example else _controls_for(work.network)
+        controls = ["weight", "largest_component"] if work.example else _controls_for(work.analysis)
         with menu:
-            _choices_form("read", work.source, controls, columns, read_again, work.network.parts)
+            _choices_form("read", work.data, controls, columns, read_again, work.analysis.parts)
 
 
-def _controls_for(network: Network) -> list[str]:
+def _controls_for(analysis: Analysis) -> list[str]:
     """Those that mean something for this kind of file."""
-    unused = set() if len(network.parts) > 1 else {"part"}
-    if network.columns.source is None:
+    unused = set() if len(analysis.parts) > 1 else {"part"}
+    if analysis.columns.source is None:
         unused |= {"source", "target"}
-    if network.columns.layout is None:
+    if analysis.columns.layout is None:
         unused |= {"header", "layout"}
     return [control for control in GRAPH_CONTROLS if control not in unused]
 
@@ -110,13 +110,13 @@ def refusal_panel(session: Session) -> None:
         warn(session.notice)
     if (refusal := session.refusal) is None:
         return
-    source, error = refusal.request.source, refusal.error
+    data, error = refusal.request.data, refusal.error
     ask = partial(session.ask, refusal.request.purpose)
     readings = error.readings if isinstance(error, ChoiceNeeded) else {}
     problem = error.problem if isinstance(error, ChoiceNeeded) else error
     outcome = "not read that way" if refusal.request.purpose == "read again" else "not read"
     with st.container(border=True):
-        warn(f"{source.title} was {outcome}. {problem}")
+        warn(f"{data.title} was {outcome}. {problem}")
         rows = [row[:MAX_LISTED_COLUMNS] for row in refusal.rows]
         if rows:
             table = pd.DataFrame(rows).rename(columns=lambda place: f"column {place + 1}")
@@ -126,30 +126,30 @@ def refusal_panel(session: Session) -> None:
                 st.button(
                     escaped(words[:1].upper() + words[1:]),
                     key=f"reading_{place}",
-                    on_click=partial(ask, source.read_with({**source.choices, **choices})),
+                    on_click=partial(ask, data.read_with({**data.choices, **choices})),
                     type="primary",
                 )
             st.button("Dismiss", on_click=session.dismiss)
-        if isinstance(source.content, bytes):
+        if isinstance(data.content, bytes):
             asked = not readings and (isinstance(error, ChoiceNeeded) or bool(rows))
             names = [cell.strip() for cell in rows[0]] if rows else []
             with st.expander("Read it another way", expanded=asked):
-                controls = CONTROLS[refusal.request.purpose]
-                _choices_form("refused", source, controls, Columns(tuple(names)), ask)
+                controls = CONTROLS_BY_PURPOSE[refusal.request.purpose]
+                _choices_form("refused", data, controls, Columns(tuple(names)), ask)
 
 
 def _choices_form(
     name: str,
-    source: Source,
+    data: InputData,
     controls: Sequence[str],
     columns: Columns,
-    on_submit: Callable[[Source], None],
+    on_submit: Callable[[InputData], None],
     parts: Sequence[str] = (),
 ) -> None:
-    """A control for each choice, showing the source's own. Nothing happens until it is sent."""
-    present = _as_controls(source.choices)
-    # The keys follow the source, so that no other file's choices are left in the widgets.
-    keys = {control: f"{name} {control} {id(source)}" for control in controls}
+    """A control for each choice, showing the file's own. Nothing happens until it is sent."""
+    present = _as_controls(data.choices)
+    # The keys follow the file, so that no other file's choices are left in the widgets.
+    keys = {control: f"{name} {control} {id(data)}" for control in controls}
 
     def submitted() -> None:
         chosen = {control: st.session_state[key] for control, key in keys.items()}
@@ -157,7 +157,7 @@ def _choices_form(
             if chosen[end] is None and (chosen["source"], chosen["target"]) != (None, None):
                 found = getattr(columns, end)  # the other end was changed, and this one stays
                 chosen[end] = columns.names.index(found) if found else int(end == "target")
-        on_submit(source.read_with(_as_choices(present | chosen)))
+        on_submit(data.read_with(_as_choices(present | chosen)))
 
     menus = MENUS | {"part": ("Sheet or matrix", {None: WORKED_OUT} | {x: x for x in parts})}
     with st.form(name, border=False):
@@ -191,7 +191,7 @@ def _column_menu(control: str, columns: Columns, value: Any) -> tuple[str, dict[
 
 
 def _as_controls(choices: Mapping[str, Any]) -> dict[str, Any]:
-    values = DEFAULTS | dict(choices)
+    values = DEFAULT_CHOICES | dict(choices)
     values["source"], values["target"] = values.pop("columns") or (None, None)
     return values if values.pop("weighted") else values | {"weight": NO_WEIGHT}
 
@@ -203,4 +203,4 @@ def _as_choices(controls: Mapping[str, Any]) -> dict[str, Any]:
         choices["columns"] = ends
     if choices["weight"] == NO_WEIGHT:
         choices |= {"weight": None, "weighted": False}
-    return {name: value for name, value in choices.items() if value != DEFAULTS.get(name)}
+    return {name: value for name, value in choices.items() if value != DEFAULT_CHOICES.get(name)}

@@ -26,7 +26,7 @@ EXPORTS = (
 def saving_panels(shown: Shown) -> None:
     """Each file is made when its button is clicked."""
     work, project = shown.work, shown.project
-    offer = partial(download, large=work.network.is_large())
+    offer = partial(download, large=work.analysis.is_large())
     stem = PurePosixPath(project.title).name.split(".")[0] or "network"
     left, right = st.columns(2, border=True)
     with left:
@@ -70,12 +70,12 @@ def _rerun_once_saved(work: Workspace) -> None:
 def _report(shown: Shown) -> bytes:
     """With the checks that the page has already run; the report runs the others."""
     work, result = shown.work, shown.result
-    splits = work.network.splits.get(result.fit.method)
+    splits = work.analysis.splits.get(result.fit.method)
     return project_report(
         shown.project,
         doubts(work, result.fit),
         prediction=result.prediction,
         twins=result.twins,
         levels=splits.levels if splits else (),
-        choice=work.network.choice,
+        choice=work.analysis.choice,
     )

@@ -12,7 +12,7 @@ from geonmf.files.reading import first_rows
 from geonmf.graph.ambiguity import ChoiceNeeded
 from geonmf.graph.examples import EXAMPLES
 from geonmf.methods import METHODS
-from geonmf.ui.network.network import Source
+from geonmf.ui.network.analysis import InputData
 from geonmf.ui.network.workspace import DEFAULT_METHOD, Workspace
 
 Purpose: TypeAlias = Literal["open", "read again", "node table", "groups"]
@@ -27,19 +27,19 @@ NOT_KEPT = (
 
 
 @dataclass(frozen=True, eq=False)
-class Request:
+class PendingRead:
     """A file that the visitor has asked to be read, and what for."""
 
     purpose: Purpose
-    source: Source
+    data: InputData
     work: Workspace  # that was on show when they asked
 
 
 @dataclass(frozen=True, eq=False)
-class Refusal:
+class RefusedRead:
     """A request that failed, kept so that it can be made again with other choices."""
 
-    request: Request
+    request: PendingRead
     error: InputError
     rows: list[list[str]]  # the file's first, if it is a table
 
@@ -50,8 +50,8 @@ class Session:
 
     examples: dict[str, Workspace] = field(default_factory=dict)
     own: list[Workspace] = field(default_factory=list)
-    request: Request | None = None
-    refusal: Refusal | None = None
+    request: PendingRead | None = None
+    refusal: RefusedRead | None = None
     notice: str = ""
     way_in: str = "Example"  # which of the three is open; it does not change what is on show
     pasted: str = ""
@@ -71,17 +71,17 @@ class Session:
     def example(self, name: str) -> Workspace:
         """The visitor's work on an example."""
         if name not in self.examples:
-            source = Source(EXAMPLES[name].title, EXAMPLES[name].graph())
-            self.examples[name] = Workspace.from_source(source, name)
+            data = InputData(EXAMPLES[name].title, EXAMPLES[name].graph())
+            self.examples[name] = Workspace.from_input(data, name)
         return self.examples[name]
 
     def show(self, work: Workspace) -> None:
         """Put one of the open networks on show."""
         self._shown, self.refusal, self.notice = work, None, ""
 
-    def ask(self, purpose: Purpose, source: Source) -> None:
+    def ask(self, purpose: Purpose, data: InputData) -> None:
         """For a widget's callback. The run that follows does the reading, and can show progress."""
-        self.request, self.refusal, self.notice = Request(purpose, source, self.shown), None, ""
+        self.request, self.refusal, self.notice = PendingRead(purpose, data, self.shown), None, ""
 
     def dismiss(self) -> None:
         """Give up on the refused file."""
@@ -98,25 +98,25 @@ class Session:
             "groups": request.work.use_groups_file,
         }
         try:
-            actions[request.purpose](request.source)
+            actions[request.purpose](request.data)
         except InputError as error:
-            self.refusal = Refusal(request, error, _first_rows(request.source, error))
+            self.refusal = RefusedRead(request, error, _first_rows(request.data, error))
         finally:
             if self.request is request:  # another may have come meanwhile
                 self.request = None
 
-    def _open(self, source: Source) -> None:
-        assert isinstance(source.content, bytes)
+    def _open(self, data: InputData) -> None:
+        assert isinstance(data.content, bytes)
         for work in self.own:
-            if work.source.content == source.content:
+            if work.data.content == data.content:
                 return self.show(work)
         unsaved = [work for work in self.own if work.has_unsaved_names]
         if len(unsaved) >= MAX_OWN_NETWORKS:
             raise InputError(f"{len(unsaved)} open networks have unsaved names. Save one first.")
-        if is_project(source.content):
-            work = Workspace.from_project(open_project(source.content, APP_LIMITS), source.title)
+        if is_project(data.content):
+            work = Workspace.from_project(open_project(data.content, APP_LIMITS), data.title)
         else:
-            work = Workspace.from_source(source)
+            work = Workspace.from_input(data)
             work.chosen_method = self.shown.method
         self.own = [*unsaved, work]
         return self.show(work)
@@ -143,10 +143,10 @@ class Session:
         self.shown.chosen_method = link.get("method", DEFAULT_METHOD)
 
 
-def _first_rows(source: Source, error: InputError) -> list[list[str]]:
+def _first_rows(data: InputData, error: InputError) -> list[list[str]]:
     if isinstance(error, ChoiceNeeded) and error.rows:
         return error.rows
-    if not isinstance(source.content, bytes):
+    if not isinstance(data.content, bytes):
         return []
-    shared = {name: x for name, x in source.choices.items() if name in ("part", "encoding")}
-    return first_rows(source.content, ReadingChoices(**shared), APP_LIMITS)
+    shared = {name: x for name, x in data.choices.items() if name in ("part", "encoding")}
+    return first_rows(data.content, ReadingChoices(**shared), APP_LIMITS)

@@ -9,8 +9,8 @@ from geonmf.charts.splits import splits_chart
 from geonmf.evaluate.splits import ks_around, split_levels, split_steps
 from geonmf.methods import METHODS
 from geonmf.ui.components import Card, chart_row
+from geonmf.ui.network.analysis import Splits
 from geonmf.ui.network.fitting import Shown, suggest_k
-from geonmf.ui.network.network import Splits
 from geonmf.ui.progress import Progress
 from geonmf.ui.queues import queued
 from geonmf.ui.shell import afterwards, stop_if_superseded
@@ -21,17 +21,17 @@ REDRAW_SECONDS = 1.0
 
 def splits_panel(shown: Shown) -> None:
     """The fits at several K in one picture, with the evidence for each. A click picks a K."""
-    work, network = shown.work, shown.work.network
-    suggest_k(network, Progress())
+    work, analysis = shown.work, shown.work.analysis
+    suggest_k(analysis, Progress())
     if work.method not in METHODS:
         st.caption("This server lacks the project's method. Choose another to see other K.")
         return
-    splits = network.splits.get(work.method)
+    splits = analysis.splits.get(work.method)
     if splits is None or work.k not in splits.ks:
-        ks = ks_around(work.k, network.max_k)
-        known = [x.fit for x in network.results.values() if x.fit.method == work.method]
-        steps = split_levels(network.graph, ks, work.method, work.seed, known=known)
-        splits = network.splits[work.method] = Splits(ks, steps)
+        ks = ks_around(work.k, analysis.max_k)
+        known = [x.fit for x in analysis.results.values() if x.fit.method == work.method]
+        steps = split_levels(analysis.graph, ks, work.method, work.seed, known=known)
+        splits = analysis.splits[work.method] = Splits(ks, steps)
 
     def pick(ids: list[Any]) -> None:
         if ids and isinstance(ids[0], int):
@@ -45,16 +45,16 @@ def splits_panel(shown: Shown) -> None:
         status.progress(done, "Fitting each K, then resampling the edges… Click a K to use it.")
     with st.container():
         if splits.levels:
-            picture = splits_chart(splits.levels, network.choice, shown.view)
+            picture = splits_chart(splits.levels, analysis.choice, shown.view)
             chart_row([Card("own-splits", picture, "How the communities split")], 520, pick)
-    if network.choice:
-        st.caption(escaped(network.choice.summary))
+    if analysis.choice:
+        st.caption(escaped(analysis.choice.summary))
 
     def advance() -> None:
         redraw = monotonic() + REDRAW_SECONDS
         while not splits.finished and monotonic() < redraw:
             stop_if_superseded()
-            with queued(network.is_large(max(splits.ks))):
+            with queued(analysis.is_large(max(splits.ks))):
                 splits.advance()
         st.rerun()
 

@@ -17,7 +17,7 @@ from geonmf.ui.text import error_text, escaped, warn
 
 def prediction_panel(shown: Shown) -> None:
     """Whether the communities predict hidden edges better than degrees alone do."""
-    result, fit, network = shown.result, shown.result.fit, shown.work.network
+    result, fit, analysis = shown.result, shown.result.fit, shown.work.analysis
     st.markdown("**Does it predict edges that it has not seen?**")
     progress, place = Progress(), st.empty()
     st.caption(
@@ -28,10 +28,10 @@ def prediction_panel(shown: Shown) -> None:
     def predict() -> None:
         if result.prediction is None:
             place.caption("Hiding edges and fitting the rest…")
-            with progress.step("Fitting", 0.3, network.is_large(fit.k)):
+            with progress.step("Fitting", 0.3, analysis.is_large(fit.k)):
                 try:
                     seed = shown.work.seed
-                    result.prediction = predict_held_out(network.graph, fit.k, fit.method, seed)
+                    result.prediction = predict_held_out(analysis.graph, fit.k, fit.method, seed)
                 except (FitError, InputError) as error:
                     result.prediction = FitError(str(error))
         with place.container():

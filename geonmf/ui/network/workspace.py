@@ -1,4 +1,4 @@
-"""A visitor's work on one network. Only these methods change it, and a failed one changes nothing.
+"""A visitor's work on one network. Only their own acts change it, and a refused one does not.
 
 Nothing here uses Streamlit: the page's widgets show this record, and never hold any of it.
 """
@@ -14,8 +14,8 @@ from geonmf.files.node_table import groups_of_column, join_nodes
 from geonmf.files.project import Project
 from geonmf.graph.graph import Graph
 from geonmf.methods import METHODS, run_method
+from geonmf.ui.network.analysis import Analysis, FitResult, InputData, read_input
 from geonmf.ui.network.labelling import Labellings
-from geonmf.ui.network.network import Network, Result, Source, read_network
 
 DEFAULT_METHOD = "refined"
 MAX_NAME_LETTERS = 40
@@ -25,14 +25,14 @@ MAX_NAME_LETTERS = 40
 class Workspace:
     """The data, how it is read, the node table, the known groups, K, the method and the names."""
 
-    source: Source
-    network: Network
+    data: InputData
+    analysis: Analysis
     example: str | None = None
     opened: Project | None = None  # the project that it came from
-    node_table: Source | None = None
-    groups_file: Source | None = None
+    node_table: InputData | None = None
+    groups_file: InputData | None = None
     label: str | None = None  # the column of display names
-    colour_by: str | Source | None = None  # a column, or the groups file
+    colour_by: str | InputData | None = None  # a column, or the groups file
     chosen_k: int | None = None
     chosen_method: str = DEFAULT_METHOD
     labellings: Labellings = field(default_factory=Labellings)
@@ -45,18 +45,18 @@ class Workspace:
     groups: Groups | None = None
 
     def __post_init__(self) -> None:
-        self.graph = self.network.graph
+        self.graph = self.analysis.graph
         self.label = label_column(self.graph)
 
     @classmethod
-    def from_source(cls, source: Source, example: str | None = None) -> Self:
-        """New work on a graph. Raises InputError if the source is refused."""
-        return cls(source, read_network(source), example)
+    def from_input(cls, data: InputData, example: str | None = None) -> Self:
+        """New work on a graph. Raises InputError if it is refused."""
+        return cls(data, read_input(data), example)
 
-    def read_again(self, source: Source) -> None:
+    def read_again(self, data: InputData) -> None:
         """Read the same data by other choices. The table, groups and names stay."""
-        self.network, self.source = read_network(source), source
-        self.graph, self.table_notes, self.file_groups = self.network.graph, (), None
+        self.analysis, self.data = read_input(data), data
+        self.graph, self.table_notes, self.file_groups = self.analysis.graph, (), None
         # A file that matches no node now may match again after the next change.
         for file, attach in ((self.node_table, self._join), (self.groups_file, self._read_groups)):
             if file:
@@ -66,7 +66,7 @@ class Workspace:
                     self.table_notes += (f"{file.title} is not in use. {error}",)
         self.groups = self._groups(self.colour_by)
 
-    def use_node_table(self, table: Source | None) -> None:
+    def use_node_table(self, table: InputData | None) -> None:
         """Join a table to the nodes, in place of any earlier one. None removes it."""
         self._join(table)
         self.node_table = table
@@ -74,35 +74,35 @@ class Workspace:
             self.label = label_column(self.graph)
         self.groups = self._groups(self.colour_by)
 
-    def use_groups_file(self, file: Source) -> None:
+    def use_groups_file(self, file: InputData) -> None:
         """Colour and score the fit by the groups in a file."""
         self._read_groups(file)
         self.groups_file = file
         self.colour(file)
 
-    def colour(self, by: str | Source | None) -> None:
+    def colour(self, by: str | InputData | None) -> None:
         """Colour and score the fit by a column or the groups file, or with None by neither."""
         self.groups, self.colour_by = self._groups(by), by
 
-    def _join(self, table: Source | None) -> None:
-        graph = joined = self.network.graph
+    def _join(self, table: InputData | None) -> None:
+        graph = joined = self.analysis.graph
         if table:
             reading = {"name": table.title, "limits": APP_LIMITS, **table.choices}
             joined = join_nodes(graph, table.content, **reading)
         self.graph, self.table_notes = joined, joined.notes[len(graph.notes) :]
 
-    def _read_groups(self, file: Source) -> None:
+    def _read_groups(self, file: InputData) -> None:
         assert isinstance(file.content, bytes)
         self.file_groups = read_groups(
             file.content,
-            self.network.graph,
+            self.analysis.graph,
             name=file.title,
             limits=APP_LIMITS,
             **file.choices,
         )
 
-    def _groups(self, by: str | Source | None) -> Groups | None:
-        if isinstance(by, Source):
+    def _groups(self, by: str | InputData | None) -> Groups | None:
+        if isinstance(by, InputData):
             return self.file_groups
         if by is None or by not in self.graph.attributes:
             return None
@@ -126,9 +126,9 @@ class Workspace:
     def k(self) -> int:
         """The chosen K, if the graph allows it, or else the suggested one."""
         k = self.chosen_k
-        if k and (2 <= k <= self.network.max_k or (self.opened and k == self.opened.fit.k)):
+        if k and (2 <= k <= self.analysis.max_k or (self.opened and k == self.opened.fit.k)):
             return k
-        return min(max(2, self.network.suggested_k or 2), self.network.max_k)
+        return min(max(2, self.analysis.suggested_k or 2), self.analysis.max_k)
 
     @property
     def seed(self) -> int:
@@ -138,20 +138,20 @@ class Workspace:
     @property
     def is_fitted(self) -> bool:
         """Whether `result` would return at once."""
-        return (self.k, self.method) in self.network.results
+        return (self.k, self.method) in self.analysis.results
 
-    def result(self) -> Result:
+    def result(self) -> FitResult:
         """The fit at the present K and method. Raises FitError or InputError if there is none."""
-        network, key = self.network, (self.k, self.method)
-        if (result := network.results.get(key)) is None:
+        analysis, key = self.analysis, (self.k, self.method)
+        if (result := analysis.results.get(key)) is None:
             if self.opened and key == (self.opened.fit.k, self.opened.fit.method):
                 fit = self.opened.fit
             else:
-                fit = run_method(network.graph, *key, self.seed)
-            network.keep(result := Result(fit, self.labellings.of(fit)))
+                fit = run_method(analysis.graph, *key, self.seed)
+            analysis.keep(result := FitResult(fit, self.labellings.of(fit)))
         return result
 
-    def rename(self, result: Result, community: int, name: str) -> None:
+    def rename(self, result: FitResult, community: int, name: str) -> None:
         """Name a community of a fit. That also settles K, which another reading would move."""
         self.labellings.rename(result.labelling, community, name[:MAX_NAME_LETTERS])
         self.chosen_k = self.chosen_k or result.fit.k
@@ -162,7 +162,7 @@ class Workspace:
         names = self.labellings.given_names
         return any(names) and names != self.saved_names
 
-    def project(self, result: Result) -> Project:
+    def project(self, result: FitResult) -> Project:
         """A fit with its names, table and groups: what the charts, exports and report show."""
         joining = self.opened.joining if self.opened else {}
         if self.node_table:
@@ -172,22 +172,22 @@ class Workspace:
             self.graph,
             result.fit,
             names=self.labellings.names_of(result.labelling),
-            title=self.source.title,
+            title=self.data.title,
             label=self.label if self.label in self.graph.attributes else None,
             groups=self.groups,
             groups_column=column,
             joining=joining,
             colours=result.labelling.colours,
-            reading=self.opened.reading if self.opened else self.source.choices,
+            reading=self.opened.reading if self.opened else self.data.choices,
             seed=self.seed,
         )
 
-    def save(self, result: Result) -> bytes:
+    def save(self, result: FitResult) -> bytes:
         """A project's file, which also holds the names given at other K. They count as saved."""
         names = self.labellings.given_names
         extra = {
             "labellings": self.labellings.to_json(result.fit),
-            "suggested k": self.network.suggested_k,
+            "suggested k": self.analysis.suggested_k,
         }
         content = replace(self.project(result), extra=extra).to_bytes()
         self.saved_names = names
@@ -198,14 +198,16 @@ class Workspace:
         """The work as it was saved, with no fit made. Raises InputError if it is damaged."""
         fit, extra = project.fit, project.extra
         suggested = extra.get("suggested k")
-        network = Network(project.graph, suggested_k=suggested if type(suggested) is int else None)
-        work = cls(Source(project.title or file_name, project.graph), network, opened=project)
+        analysis = Analysis(
+            project.graph, suggested_k=suggested if type(suggested) is int else None
+        )
+        work = cls(InputData(project.title or file_name, project.graph), analysis, opened=project)
         work.label, work.chosen_k, work.chosen_method = project.label, fit.k, fit.method
 
         work.groups, work.colour_by = project.groups, project.groups_column
         if project.groups and project.groups_column is None:
             work.file_groups = project.groups
-            work.colour_by = work.groups_file = Source("The project's groups", b"")
+            work.colour_by = work.groups_file = InputData("The project's groups", b"")
 
         labelling = work.labellings.of(fit, tuple(project.colours))
         work.labellings.restore(fit, extra.get("labellings", []))

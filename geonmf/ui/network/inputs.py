@@ -10,14 +10,14 @@ from geonmf.files.limits import APP_LIMITS
 from geonmf.graph.examples import EXAMPLES
 from geonmf.ui import address
 from geonmf.ui.controls import bound
-from geonmf.ui.network.network import Source
+from geonmf.ui.network.analysis import InputData
 from geonmf.ui.network.session import LINK_NAMES, Purpose, Session
 from geonmf.ui.progress import Progress
 from geonmf.ui.text import escaped
 
 PASTED = "The pasted list"
 PASTE_CHARACTERS = 2_000_000
-FORMATS = (
+UPLOAD_HELP = (
     "An edge list (CSV, TSV, text, xlsx, gzip), an adjacency table, GML, GraphML, GEXF, Pajek, "
     "Matrix Market, node-link JSON, .npz, .mat, or a .geonmf project. It stays in this session's "
     "memory."
@@ -32,14 +32,14 @@ def current_session(progress: Progress) -> Session:
         session.follow(link)
     if request := session.request:
         # Even a small file can unpack to a large one.
-        with progress.step(f"Reading {request.source.title}", 0.1, True, "uploads"):
+        with progress.step(f"Reading {request.data.title}", 0.1, True, "uploads"):
             session.answer()
     address.change_page_values(dict.fromkeys(LINK_NAMES) | session.link)
     session.published = session.link
     return session
 
 
-def source_controls(session: Session) -> None:
+def input_controls(session: Session) -> None:
     """The three ways in, and a way back to each of the visitor's networks that is not on show."""
     st.segmented_control(
         "Source",
@@ -53,13 +53,13 @@ def source_controls(session: Session) -> None:
         if session.way_in == "Example":
             _example_picker(session)
         elif session.way_in == "Upload":
-            uploader("open", "A graph file or a project", FORMATS, session.ask)
+            uploader("open", "A graph file or a project", UPLOAD_HELP, session.ask)
         else:
             _paste_box(session)
         for place, work in enumerate(session.own):
             if work is not session.shown:
                 st.button(
-                    f"Back to {escaped(shortened(work.source.title, 24))}",
+                    f"Back to {escaped(shortened(work.data.title, 24))}",
                     key=f"back_{place}",
                     help=work.graph.size_in_words,
                     on_click=partial(session.show, work),
@@ -69,14 +69,14 @@ def source_controls(session: Session) -> None:
 
 
 def uploader(
-    purpose: Purpose, label: str, help: str, ask: Callable[[Purpose, Source], None]
+    purpose: Purpose, label: str, help: str, ask: Callable[[Purpose, InputData], None]
 ) -> None:
     """A file is read when it is chosen, and never again for being in the box."""
     key = f"upload_{purpose}"
 
     def chosen() -> None:
         if file := st.session_state[key]:
-            ask(purpose, Source(file.name, file.getvalue()))
+            ask(purpose, InputData(file.name, file.getvalue()))
 
     megabytes = APP_LIMITS.file_bytes // 1_000_000
     st.file_uploader(label, key=key, help=help, on_change=chosen, max_upload_size=megabytes)
@@ -98,7 +98,7 @@ def _example_picker(session: Session) -> None:
 def _paste_box(session: Session) -> None:
     def submitted() -> None:
         session.pasted = st.session_state["pasted"]
-        session.ask("open", Source(PASTED, session.pasted.encode(errors="replace")))
+        session.ask("open", InputData(PASTED, session.pasted.encode(errors="replace")))
 
     with st.form("paste", border=False):
         st.text_area(

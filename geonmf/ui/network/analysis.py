@@ -1,4 +1,4 @@
-"""A source read in one way, with what has been worked out from it. All of it can be made again."""
+"""Data read in one way, with what has been worked out from it. All of it can be made again."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -28,20 +28,20 @@ MAX_KEPT_SHARES = 3_000_000  # n × K, summed over the earlier fits that are kep
 
 
 @dataclass(frozen=True)
-class Source:
+class InputData:
     """A file's bytes or a ready graph, with the keyword arguments that its reader is given."""
 
     title: str
     content: bytes | Graph = field(repr=False)
     choices: Mapping[str, Any] = field(default_factory=dict)
 
-    def read_with(self, choices: Mapping[str, Any]) -> "Source":
-        """The same source, with these choices in place of its own."""
+    def read_with(self, choices: Mapping[str, Any]) -> "InputData":
+        """The same data, with these choices in place of its own."""
         return replace(self, choices=choices)
 
 
 @dataclass(eq=False)
-class Result:
+class FitResult:
     """A fit, its colours and names, and as much of the checks of trust as has been run."""
 
     fit: Fit
@@ -70,15 +70,15 @@ class Splits:
 
 
 @dataclass(eq=False)
-class Network:
-    """A graph as it was read, and its fits."""
+class Analysis:
+    """A graph as it was read, its suggested K, and its fits."""
 
     graph: Graph
     columns: Columns = field(default_factory=Columns)
     parts: tuple[str, ...] = ()  # the file's sheets or matrices
     choice: Choice | None = None
     suggested_k: int | None = None  # a project holds this without the evidence
-    results: dict[tuple[int, str], Result] = field(default_factory=dict)  # by K and method
+    results: dict[tuple[int, str], FitResult] = field(default_factory=dict)  # by K and method
     splits: dict[str, Splits] = field(default_factory=dict)  # by method
 
     def __post_init__(self) -> None:
@@ -97,7 +97,7 @@ class Network:
             self.suggested_k = self.choice.k
         return self.choice
 
-    def keep(self, result: Result) -> None:
+    def keep(self, result: FitResult) -> None:
         """Add a fit, and drop the oldest ones if they take too much memory."""
         results = dict(self.results)
         while sum(x.fit.memberships.size for x in results.values()) > MAX_KEPT_SHARES:
@@ -105,20 +105,20 @@ class Network:
         self.results = results | {(result.fit.k, result.fit.method): result}
 
 
-def read_network(source: Source) -> Network:
-    """Read a source by its choices, within the app's limits. Raises InputError if it is refused."""
-    choices = ReadingChoices(**source.choices)
+def read_input(data: InputData) -> Analysis:
+    """Read data by its choices, within the app's limits. Raises InputError if it is refused."""
+    choices = ReadingChoices(**data.choices)
     parts: tuple[str, ...] = ()
-    if isinstance(source.content, Graph):
+    if isinstance(data.content, Graph):
         weight = "weight" if choices.weighted else None
-        columns = Columns(("weight",) * bool((source.content.adjacency.data != 1).any()))
+        columns = Columns(("weight",) * bool((data.content.adjacency.data != 1).any()))
         columns = replace(columns, weight=weight if columns.names else None)
-        graph = as_graph(source.content, weight=weight)
+        graph = as_graph(data.content, weight=weight)
         graph = keep_largest_component(graph) if choices.largest_component else graph
     else:
         parsed = parse_file(
-            source.content,
-            name=source.title,
+            data.content,
+            name=data.title,
             part=choices.part,
             encoding=choices.encoding,
             limits=APP_LIMITS,
@@ -127,4 +127,4 @@ def read_network(source: Source) -> Network:
         parts = parsed.parts
     if not graph.edge_count:
         raise InputError("It has no edges between two different nodes.")
-    return Network(graph, columns, parts)
+    return Analysis(graph, columns, parts)
