@@ -173,7 +173,7 @@ def test_a_node_table_names_describes_and_scores():
     app = paste(visit(), listed(CLIQUES))
     app = upload(app, "A table of nodes", "people.csv", f"id,name,team\n{rows}n99,Nobody,Red\n")
     assert "match no node: 1 of 19" in words(app)
-    assert "Zoë 7" in words(app) and "team: Red 100%" in words(app)
+    assert "Zoë 7" in words(app) and "Red: 100%" in words(app)
     assert sorted(names(click(app, "Use the suggestions"))) == ["Blue", "Green", "Red"]
     assert app.selectbox(key="widget_groups").select("=team").run().metric[0].value == "100%"
 
