@@ -21,7 +21,7 @@ from geonmf.model.mmsb import MAX_COMMUNITIES
 DEFAULT_MAX_K = 100  # the most that the default method fits
 TOLERANCE = 0.01
 # Eigenvalues within the noise are the slow ones to find, and in a large graph they are all alike.
-LARGE_EDGES, FEW_WITHIN_NOISE, ROUGH_TOLERANCE = 100_000, 2, 0.05
+LARGE_EDGES, FEW_WITHIN_NOISE, ROUGH_TOLERANCE = 100_000, 2, 0.02
 RESOLUTION_GROWTH = 1.2  # from one run of Leiden to the next
 NEARLY_BEST = 0.97  # of the largest saving: more communities would add only detail
 
@@ -145,7 +145,7 @@ def leading_strengths(
         if count >= min(above, max_k) + within:
             return strengths
         bound = most_for_communities(graph, max_k)
-        if count > 2 * SLOPE and above == count and extra_common_neighbours(graph, bound, random):
+        if count > SLOPE and above == count and extra_common_neighbours(graph, bound, random):
             return strengths
         count = min(above if above < count else 2 * count, max_k) + within
 

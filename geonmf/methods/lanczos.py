@@ -84,7 +84,7 @@ def lanczos(
         if not tolerance and np.abs(values).min() < CLEAR_OF_NOISE * _noise_edge(matrix, factors):
             values, vectors = solver.solve(count, tolerance=1e-3, spare=24)
         repeated = (np.diff(np.sort(values)) < 1e-4 * np.abs(values).max()).any()
-        if repeated or matrix.nnz <= ALWAYS_CHECKED:
+        if repeated or tolerance or matrix.nnz <= ALWAYS_CHECKED:
             _swap_in_missed(solver, values, vectors)
     return values.astype(float) * unit, vectors.astype(float)
 

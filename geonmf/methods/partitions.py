@@ -35,7 +35,8 @@ class Leiden:
         import igraph
 
         edges = triu(graph.adjacency)
-        self._graph = igraph.Graph(len(graph.nodes), np.column_stack(edges.coords))
+        pairs = zip(edges.row.tolist(), edges.col.tolist(), strict=True)  # quicker than an array
+        self._graph = igraph.Graph(len(graph.nodes), pairs)
         self._weights = None if (edges.data == 1).all() else edges.data.tolist()
         self._random = standard_random.Random(int(random.integers(2**63)))
 

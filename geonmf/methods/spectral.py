@@ -56,7 +56,8 @@ def eigenpairs(
     scale : (n,) array, optional
         If given, the matrix is diag(scale) A diag(scale) in place of A.
     tolerance : float, optional
-        ARPACK's. By default it is 10⁻², and 10⁻³ if the last eigenvalue is near the noise.
+        ARPACK's, for a rough look, which is always checked for a missed eigenvalue. By default it
+        is 10⁻², and 10⁻³ if the last eigenvalue is near the noise.
 
     Returns
     -------

@@ -1,7 +1,7 @@
 """The memberships of any stage become a whole Fit, which can be scored and drawn."""
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, triu
 
 from geonmf._support.arrays import Floats, Indices
 from geonmf.graph.graph import Graph
@@ -92,7 +92,7 @@ def likeliest_rates(graph: Graph, memberships: Floats) -> tuple[Floats, Floats]:
     R starts at the observed density between communities, which blurs them, and a few steps of EM
     sharpen it. Unlike least squares, that keeps it positive and bounded for any memberships.
     """
-    degrees, matrix = graph.degrees, graph.adjacency
+    degrees, edges, sparse = graph.degrees, triu(graph.adjacency), csr_array(memberships)
     # On each side, a community's mean degree factor is about 1, so R is on the scale of a density.
     factors = np.empty(len(degrees))
     for side in [slice(None)] if graph.sides is None else [graph.sides == 0, graph.sides == 1]:
@@ -101,14 +101,15 @@ def likeliest_rates(graph: Graph, memberships: Floats) -> tuple[Floats, Floats]:
         factors[side] = own / np.where(typical > 0, typical, own.mean())
     rows = memberships * factors[:, None]
     pairs = _pair_sums(graph, rows) + 1e-12
-    rates = memberships.T @ graph.multiply(memberships) / pairs
-    firsts = np.repeat(np.arange(len(degrees)), np.diff(matrix.indptr))
+
+    def between_communities(weights: Floats) -> Floats:
+        upper = (sparse.T @ (csr_array((weights, edges.coords), edges.shape) @ sparse)).toarray()
+        return upper + upper.T
+
+    rates = between_communities(edges.data) / pairs
     for _ in range(RATE_STEPS):
-        expected = pair_products(memberships @ rates, memberships, firsts, matrix.indices)
-        ratios = csr_array(
-            (matrix.data / (expected + 1e-300), matrix.indices, matrix.indptr), matrix.shape
-        )
-        rates = rates * (memberships.T @ (ratios @ memberships)) / pairs
+        expected = pair_products(sparse @ rates, memberships, *edges.coords)
+        rates *= between_communities(edges.data / (expected + 1e-300)) / pairs
     return rates, factors
 
 

@@ -14,7 +14,6 @@ WALK_STEPS = 15
 MIN_SMOOTHING, MAX_SMOOTHING = 0.3, 0.95
 BACKGROUND = 0.5  # of a community's mean share: a long walk leaves about this much on any node
 DIRECT_LINKS = 0.1  # of a node's edges, which bear out a share however small it is
-MIN_COSINE = 0.1  # between two runs' groups, for them to count as one community
 MIN_COMPONENT = 0.1  # of the largest part of some community, for a component to be placed
 
 
@@ -81,24 +80,6 @@ def background(graph: Graph, average: Floats, memberships: Floats) -> Mask:
     """The shares that are no more than a walk leaves anywhere, and have few direct edges."""
     direct = neighbours_mean(graph, _main_members(average))
     return (memberships <= BACKGROUND * memberships.mean(axis=0)) & (direct <= DIRECT_LINKS)
-
-
-def average_of_runs(graph: Graph, runs: Sequence[Floats]) -> Floats:
-    """The mean of several partitions, in the communities of the most typical one.
-
-    A group that has next to no node in common with its match is a different community, and is
-    shared among those that its nodes are in. Otherwise two far ends of a graph could share a label.
-    """
-    runs = aligned(graph, runs)
-    mean = np.mean(runs, axis=0)
-    typical = max(runs, key=lambda run: np.vdot(run, mean))
-    translated = []
-    for run in runs:
-        overlaps = run.T @ typical
-        lengths = np.sqrt(run.sum(axis=0) * typical.sum(axis=0))
-        same = overlaps.diagonal() >= MIN_COSINE * lengths
-        translated.append(run @ np.where(same[:, None], np.eye(len(same)), _normalized(overlaps)))
-    return np.mean(translated, axis=0)
 
 
 def aligned(graph: Graph, starts: Sequence[Floats]) -> list[Floats]:
