@@ -127,12 +127,9 @@ def test_a_table_of_noise_has_no_communities():
     assert geonmf.choose_k(table).k == 1 and not run_method(table, 3).corners_found
 
 
-def test_reference_networks(reference):
-    mixed = [
-        row for row in data.networks(reference / "accuracy") if row.truth.max(axis=1).min() < 1
-    ]
-    ours = [run_method(row.graph, row.truth.shape[1]).memberships[row.known] for row in mixed]
-    errors = [
-        geonmf.recovery_error(found, row.truth) for found, row in zip(ours, mixed, strict=True)
-    ]
-    assert np.mean(errors) < np.mean([geonmf.guessing_error(row.truth) for row in mixed])
+def test_the_reference_networks_beat_leiden(reference):
+    rows = data.networks(reference / "accuracy", "peers.csv")
+    told = [data.ami(run_method(row.graph, row.figures.k), row) for row in rows]
+    chosen = [data.ami(run_method(row.graph, geonmf.choose_k(row.graph).k), row) for row in rows]
+    assert np.mean(told) > 1.03 * np.mean([row.figures.leiden_k_ami for row in rows])
+    assert np.mean(chosen) > 1.08 * np.mean([row.figures.leiden_ami for row in rows])

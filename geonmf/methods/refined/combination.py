@@ -12,7 +12,7 @@ from geonmf.methods.partitions import indicators
 
 WALK_STEPS = 15
 MIN_SMOOTHING, MAX_SMOOTHING = 0.3, 0.95
-BACKGROUND = 0.5  # of a community's mean share: a long walk leaves about this much on any node
+BACKGROUND = 0.6  # of a community's mean share: a long walk leaves about this much on any node
 DIRECT_LINKS = 0.1  # of a node's edges, which bear out a share however small it is
 MIN_COMPONENT = 0.1  # of the largest part of some community, for a component to be placed
 
@@ -63,7 +63,7 @@ def combine(
     memberships = smoothed(graph, average, smoothing)
     # A long walk would hand every node to the largest community.
     memberships = _normalized(memberships * (memberships.mean(axis=0) + 1e-12) ** (agreed - 1))
-    memberships = _normalized(memberships * ~background(graph, average, memberships))
+    memberships = _normalized(memberships * ~background(graph, average, memberships, agreed))
     return memberships, np.var([first, *others], axis=0) / len(starts)
 
 
@@ -76,10 +76,17 @@ def smoothed(graph: Graph, rows: Floats, smoothing: float) -> Floats:
     return _normalized(result)
 
 
-def background(graph: Graph, average: Floats, memberships: Floats) -> Mask:
-    """The shares that are no more than a walk leaves anywhere, and have few direct edges."""
-    direct = neighbours_mean(graph, _main_members(average))
-    return (memberships <= BACKGROUND * memberships.mean(axis=0)) & (direct <= DIRECT_LINKS)
+def background(graph: Graph, average: Floats, memberships: Floats, agreed: float) -> Mask:
+    """The shares that nothing in a node's surroundings bears out.
+
+    One kind is no more than a walk leaves anywhere, and has few direct edges. The other is of a
+    community with no member within two edges, and is small for starts that agree this well.
+    """
+    members = _main_members(average)
+    direct = neighbours_mean(graph, members)
+    thin = (memberships <= BACKGROUND * memberships.mean(axis=0)) & (direct <= DIRECT_LINKS)
+    far = (graph.multiply(members + direct) == 0) & (memberships <= agreed / 2)
+    return (thin | far) & (memberships < memberships.max(axis=1, keepdims=True))
 
 
 def aligned(graph: Graph, starts: Sequence[Floats]) -> list[Floats]:
