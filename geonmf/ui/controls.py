@@ -31,7 +31,7 @@ def controls_and_body() -> tuple[DeltaGenerator, DeltaGenerator]:
     return side.container(key="controls"), body
 
 
-def on_phones(place: Literal["first", "last", "only", "never"], name: str) -> DeltaGenerator:
+def on_phones(place: Literal["first", "last"], name: str) -> DeltaGenerator:
     """A container in one of those two that, on a phone, moves to this place in the page."""
     return st.container(key=f"phone_{place}_{name}")
 
