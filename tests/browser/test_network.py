@@ -109,7 +109,7 @@ def test_the_playgrounds_report_has_a_working_slider(page, browser, url, tmp_pat
     report, faults = opened_offline(browser, saved(page, "Report", tmp_path / "r.html"))
     expect(report.locator("#summary")).to_contain_text(f"recovery error {error}")
     expect(report.locator("footer")).to_contain_text(f"geonmf {geonmf.__version__}")
-    points = "plot => JSON.stringify(plot.data[0].x)"
+    points = "plot => JSON.stringify(plot.data.map((trace) => trace.x))"
     before = report.locator(".js-plotly-plot").first.evaluate(points)
     report.locator("input").press("End")
     expect(report.locator("output")).to_contain_text("ρ = 1,")
@@ -126,7 +126,9 @@ def test_names_outlast_another_k_a_second_file_and_a_reload(page, url, tmp_path)
     move_k(page, "Home", 2)
     asks_before_closing(page, False)
     name_box(page, 1).click()
-    page.keyboard.type("North\tSouth\n")
+    for name in ("North", "South"):  # with no wait for the page in between
+        page.keyboard.type(name)
+        page.keyboard.press("Tab")
     asks_before_closing(page, True)
     expect(plot(page, "own-simplex")).to_contain_text("South")
     for key, k in (("ArrowRight", 3), ("ArrowRight", 4), ("Home", 2)):
