@@ -36,7 +36,7 @@ def name_box(page, number):
 
 def move_k(page, key, k):
     slider(page, "K").press(key)
-    expect(page.get_by_text(f"{k} communities ·")).to_be_visible()
+    expect(page.locator(".st-key-community_list input")).to_have_count(k)
 
 
 def asks_before_closing(page, expected):
@@ -66,11 +66,11 @@ def test_names_stay_text_from_upload_to_report(page, browser, url, tmp_path):
     page.goto(f"{url}/network")
     upload(page, "open", "**edges**.csv", nx.to_pandas_edgelist(graph).to_csv(index=False))
     expect(page.get_by_text("**edges**.csv · 12 nodes, 21 edges")).to_be_visible()
-    expect(name_box(page, 3)).to_be_visible()
+    listed = page.locator(".st-key-community_list")
+    expect(listed).to_contain_text("=1+1")
     name_box(page, 1).fill("<i>=A1</i>")
     page.keyboard.press("Enter")
     expect(plot(page, "own-simplex")).to_contain_text("<i>=A1</i>")
-    listed = page.locator(".st-key-community_list")
     shown = listed.inner_text().replace("\u2060", "")
     assert [name for name in HOSTILE if name not in shown] == []
     expect(listed.locator("a, img")).to_have_count(0)
