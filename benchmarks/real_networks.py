@@ -98,9 +98,8 @@ def time_beside_leiden(graph):
     ours = np.median(
         timeit.repeat(lambda: run_method(graph, geonmf.choose_k(graph).k).intervals(), number=1)
     )
-    print(
-        f"\n{graph!r}: choose_k, fit and intervals {ours:.2f} s; Leiden {leiden:.2f} s; {ours / leiden:.1f} ×"
-    )
+    print(f"\n{graph!r}: choose_k, fit and intervals take {ours:.2f} s.")
+    print(f"That is {ours / leiden:.1f} times one run of Leiden, which takes {leiden:.2f} s.")
 
 
 def main():

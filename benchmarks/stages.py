@@ -15,7 +15,7 @@ import reference
 
 import geonmf
 from geonmf.methods import refined, run_method
-from geonmf.methods.refined import checks, combination, embedding, simplex_likelihood
+from geonmf.methods.refined import checks, combination, embedding
 
 
 def constant(module, name, value):
@@ -43,9 +43,6 @@ SIMPLEX = {
     "the likelihood of the simplex": constant(
         import_module(f"{refined.__name__}.simplex_start"), "TOLERANCES", ()
     ),
-    "its penalty on negative links": constant(simplex_likelihood, "NEGATIVE_PENALTY", 0),
-    "its prior on links": constant(simplex_likelihood, "LINK_PRIOR_OFFSET", 1e3),
-    "its prior on α": constant(simplex_likelihood, "ALPHA_SPREAD", 1e3),
     "degree factors": option(degree_correction=False),
     "posterior updates": constant(
         refined, "update_posterior", lambda graph, parameters, start: start
@@ -68,7 +65,7 @@ CLUSTERING = {
 }
 
 
-def simulated(cases, tiny):
+def simulated(cases, hard):
     ratios, held = {"mmsb": {}, "teams": {}}, []
     for regime, sample in cases:
         fit = run_method(sample, len(sample.alpha))
@@ -79,11 +76,13 @@ def simulated(cases, tiny):
         else:
             ratios["mmsb"].setdefault(regime.regime, []).append(error / regime.floor_error)
     mmsb, teams = (np.mean(list(each.values()), axis=1) for each in ratios.values())
-    errors = [geonmf.score(run_method(sample, len(sample.alpha)), sample).error for sample in tiny]
+    errors = {
+        name: np.mean([geonmf.score(run_method(x, len(x.alpha)), x).error for x in samples])
+        for name, samples in hard.items()
+    }
     return {
         "error ÷ floor": np.exp(np.log(mmsb).mean()),
-        "worst regime": mmsb.max(),
-        "error on tiny graphs": np.mean(errors),
+        **errors,
         "teams: error ÷ oracle": teams.mean(),
         "teams: held": np.mean(held),
     }
@@ -124,8 +123,16 @@ def main():
         for row in reference.regimes(folder, table)
     ]
     cases = [(regime, reference.draw(regime, seed)) for regime in regimes for seed in seeds]
-    tiny = [geonmf.simulate(60, k, 0.5, 0.3, seed=seed) for k in (2, 3, 4) for seed in range(15)]
-    tabulate("Simulated graphs", SIMPLEX, partial(simulated, cases, tiny))
+    weak = np.diag([0.05, 0.5, 1])
+    hard = {
+        "60 nodes: error": [
+            geonmf.simulate(60, k, 0.5, seed=s) for k in (2, 3, 4) for s in range(15)
+        ],
+        "β_min = 0.05: error": [
+            geonmf.simulate(1500, 3, 0.7, block=weak, seed=s) for s in range(5)
+        ],
+    }
+    tabulate("Simulated graphs", SIMPLEX, partial(simulated, cases, hard))
     mixed = [row for row in reference.networks(folder) if row.figures.truth == "mixed"]
     tabulate(
         "Real networks",

@@ -141,7 +141,7 @@ def leading_strengths(
             graph, count, random, by_magnitude=one_mode, scale=scale, tolerance=tolerance
         )
         strengths = bethe_hessian.strengths(graph, values if one_mode else values.clip(0), vectors)
-        above = np.count_nonzero(strengths > threshold)
+        above = int(np.count_nonzero(strengths > threshold))
         if count >= min(above, max_k) + within:
             return strengths
         bound = most_for_communities(graph, max_k)

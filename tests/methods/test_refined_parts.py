@@ -36,7 +36,7 @@ def noisy_simplex(alpha, deviation, n):
 @pytest.mark.parametrize("alpha", [[0.3, 0.3, 0.3], [0.2, 0.6, 1.5]])
 def test_the_search_finds_the_corners_and_alpha(alpha):
     shrunk, arguments = noisy_simplex(alpha, 0.03, 4000)
-    basis, found = simplex_likelihood.likeliest_simplex(*arguments, 0.5 + np.eye(3) / 2, 0.005)
+    basis, found = simplex_likelihood.likeliest_simplex(*arguments, 0.005)
     np.testing.assert_allclose(basis @ shrunk, np.eye(3), atol=0.03)
     np.testing.assert_allclose(found, alpha, rtol=0.15)
 
@@ -51,9 +51,7 @@ def test_the_search_is_given_the_true_gradient(monkeypatch, size):
 
     monkeypatch.setattr(simplex_likelihood, "minimize", check)
     with pytest.raises(StopIteration):
-        simplex_likelihood.likeliest_simplex(
-            *noisy_simplex([0.5] * 3, 0.08, 50)[1], np.eye(3), 0.005
-        )
+        simplex_likelihood.likeliest_simplex(*noisy_simplex([0.5] * 3, 0.08, 50)[1], 0.005)
 
 
 @pytest.mark.parametrize("block", [[[1, 0], [0, 1]], [[0.2, 0], [0, 1]], [[0.3, 1], [1, 0.5]]])
@@ -83,8 +81,7 @@ def plain_step(adjacency, parameters, posterior, i):
     """Equations (1) to (8) of docs/refined.md, for node i."""
     theta, alpha, shape = posterior.memberships[i], parameters.alpha, parameters.factor_shape
     coins = shape >= EQUAL_FACTORS
-    rates = posterior.memberships @ parameters.rates
-    rates = rates if coins else rates * posterior.degree_factors[:, None]
+    rates = posterior.degree_factors[:, None] * posterior.memberships @ parameters.rates
     weights, f = adjacency[i][adjacency[i] > 0], rates[adjacency[i] > 0]
     h, q = rates.sum(axis=0) - rates[i], coins * rates.T @ rates
 

@@ -29,6 +29,7 @@ from geonmf.methods.refined.embedding import embed_nodes
 from geonmf.methods.refined.exact import exact_fit
 from geonmf.methods.refined.posterior import update_posterior
 from geonmf.methods.refined.simplex_start import simplex_start
+from geonmf.methods.refined.two_modes import separate_sides
 from geonmf.methods.spectral import eigenpairs
 from geonmf.methods.weights import normalize_weights
 from geonmf.model.dirichlet import dirichlet_by_moments
@@ -138,6 +139,9 @@ def fit_from_simplex(
     if repetition > 1:  # the edges count for less, which is to say that the prior counts for more
         tempered = replace(parameters, alpha=parameters.alpha * repetition)
         posterior = update_posterior(graph, tempered, replace(posterior, converged=False))
+    if graph.sides is not None:
+        rates, posterior = separate_sides(graph, parameters, posterior)
+        parameters = replace(parameters, rates=rates)
     memberships = posterior.memberships * embedding.reached[:, None]
     clear = checks.count_clear(graph, embedding, degree_correction)
 
@@ -146,8 +150,7 @@ def fit_from_simplex(
     variances = posterior.variances * (repetition * embedding.inflation[1:].mean())
     if doubt := 1 - embedding.reliability[1:].mean():
         variances += doubt * memberships * (1 - memberships) / 2
-    # With hubs a corner made of noise can get any rate, and the start knows nothing of two modes.
-    keeps_rates = (clear == k or not degree_correction) and graph.sides is None
+    keeps_rates = clear == k or not degree_correction  # else a corner of noise can get any rate
     fit = as_fit(
         graph,
         memberships,

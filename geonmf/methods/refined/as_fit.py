@@ -14,7 +14,6 @@ from geonmf.model.dirichlet import dirichlet_by_moments
 from geonmf.model.sampler import pair_products
 
 RATE_STEPS = 3
-PURITY_MARGIN = 2  # posterior deviations
 
 
 def as_fit(
@@ -65,8 +64,7 @@ def as_fit(
         memberships[unplaced] = average = memberships[~unplaced].mean(axis=0)
         if deviations is not None:
             deviations[unplaced] = np.sqrt(average * (1 - average) / (alpha.sum() + 1))
-    surely = memberships if deviations is None else memberships - PURITY_MARGIN * deviations
-    pure_nodes, candidates = _purest(surely, graph.degrees * ~unplaced)
+    pure_nodes, candidates = _purest(memberships, np.diff(graph.adjacency.indptr) * ~unplaced)
     block, rho = split_rates(rates)
     return Fit(
         memberships=memberships,
@@ -121,10 +119,10 @@ def _pair_sums(graph: Graph, rows: Floats) -> Floats:
     return across + across.T
 
 
-def _purest(shares: Floats, degrees: Floats) -> tuple[Indices, Indices]:
-    """A node for each community, and the runners-up. Among equals, the best linked wins."""
-    bonus = np.where(degrees > 0, 1e-9 * degrees / degrees.max(), -10)
-    purities = np.add(shares.T, bonus, order="C")
+def _purest(memberships: Floats, edges: Indices) -> tuple[Indices, Indices]:
+    """A node for each community, and the runners-up. A share counts for less on few edges."""
+    purities = np.multiply(memberships.T, edges / (edges + 1), order="C")
+    purities[:, edges == 0] = -1
     runners_up, pure_nodes = outermost(purities).ravel(), np.zeros(len(purities), int)
     for a, row in enumerate(purities):
         pure_nodes[a] = row.argmax()

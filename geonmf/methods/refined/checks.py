@@ -61,7 +61,9 @@ def has_collapsed(graph: Graph, fit: Fit) -> bool:
     if fit.corners_found:
         return False
     accounted = count_accounted(graph, *bethe_hessian.eigenpairs_within(graph, fit.memberships))
-    return accounted > 1 and (accounted < fit.k / 2 or np.count_nonzero(_sizes(fit)) < accounted)
+    return accounted > 1 and (
+        accounted < fit.k / 2 or int(np.count_nonzero(_sizes(fit))) < accounted
+    )
 
 
 def misses_structure(graph: Graph, fit: Fit, random: np.random.Generator) -> bool:

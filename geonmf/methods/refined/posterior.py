@@ -70,15 +70,26 @@ def update_posterior(
     return posterior
 
 
-def update_once(graph: Graph, parameters: Parameters, posterior: Posterior) -> Posterior:
-    """One step for every node. Each reads only the old means, so order and threads don't matter."""
+def update_once(
+    graph: Graph, parameters: Parameters, posterior: Posterior, side: int | None = None
+) -> Posterior:
+    """One step for every node, or for one `side` of a two-mode graph.
+
+    Each node reads only the old means, so order and threads don't matter.
+    """
     from geonmf.methods.refined import newton  # Numba is slow to load, and not always needed
 
     matrix, old = graph.adjacency, np.ascontiguousarray(posterior.memberships)
+    factors, first, last = posterior.degree_factors, 0, len(old)
+    if side is not None and graph.sides is not None:
+        factors = factors * (graph.sides != side)
+        first, last = np.searchsorted(graph.sides, [side, side + 1]).tolist()
     rates = old @ parameters.rates
-    bernoulli = float(parameters.factor_shape >= EQUAL_FACTORS)  # else a rate can pass 1
-    if not bernoulli:
-        rates *= posterior.degree_factors[:, None]
+    rates *= factors[:, None]
+    # With degree factors a rate can pass 1, and so can a weight.
+    bernoulli = float(
+        parameters.factor_shape >= EQUAL_FACTORS and (side is None or rates.max() < 1)
+    )
     edges = newton.Edges(
         matrix.indptr.astype(np.int64),
         matrix.indices.astype(np.int32, copy=False).view(np.uint32),
@@ -94,9 +105,10 @@ def update_once(graph: Graph, parameters: Parameters, posterior: Posterior) -> P
         factor_shape=float(parameters.factor_shape),
         damping=DAMPING if posterior.updates else 1.0,
     )
-    new = newton.Moved(np.empty_like(old), np.empty(len(old)), np.empty_like(old))
+    new = newton.Moved(old.copy(), posterior.degree_factors.copy(), posterior.variances.copy("C"))
     cost = EDGE_COST * matrix.nnz
-    spread(lambda rows: newton.move_nodes(*rows, edges, given, new), row_bands(matrix, cost), cost)
+    bands = [(max(start, first), min(stop, last)) for start, stop in row_bands(matrix, cost)]
+    spread(lambda rows: newton.move_nodes(*rows, edges, given, new), bands, cost)
     moves = new.memberships - old
     converged = np.einsum("ia,ia", moves, moves) <= CONVERGED**2 * new.variances.sum()
     return Posterior(*new, posterior.updates + 1, bool(converged))

@@ -18,9 +18,6 @@ from geonmf._support.arrays import Floats
 ALPHA_RANGE = (0.005, 20.0)
 MAX_MOVE = 0.45  # of a face in one search, as a fraction of the simplex
 MAX_EVALUATIONS = 40
-NEGATIVE_PENALTY = 10.0  # of the penalty on negative entries of B
-LINK_PRIOR_OFFSET = 0.05  # B's entries off the diagonal have the prior density 1 / (B_ab + this)
-ALPHA_SPREAD = 1.5  # log α_a has a normal prior with this deviation, about log(1/K)
 
 # Distances are in deviations of the noise. Beyond the grid, two terms of a series will do.
 _LOW, _HIGH, _STEP = -6.0, 10.0, 0.25
@@ -28,19 +25,13 @@ _GRID = np.arange(_LOW, _HIGH + 2 * _STEP, _STEP)
 
 
 def likeliest_simplex(
-    points: Floats,
-    point_noise: Floats,
-    face_noise: Floats,
-    alpha: Floats,
-    block: Floats,
-    tolerance: float,
+    points: Floats, point_noise: Floats, face_noise: Floats, alpha: Floats, tolerance: float
 ) -> tuple[Floats, Floats]:
     """(W, α): the change of barycentric coordinates y → Wy, and the Dirichlet, that fit best.
 
     `points` is K × n, `point_noise` holds each one's deviation across each face, and
-    `face_noise[a]` is the noise's covariance at the middle of face a. `block` is B in the present
-    coordinates: corners so far out that it would turn negative are penalised. The search ends at a
-    step that gains less than about `tolerance` in log-likelihood.
+    `face_noise[a]` is the noise's covariance at the middle of face a. The search starts at `alpha`,
+    and ends at a step that gains less than about `tolerance` in log-likelihood.
     """
     k, n = points.shape
     middle = np.sqrt(np.einsum("aaa->a", face_noise))
@@ -66,16 +57,13 @@ def likeliest_simplex(
         mass = _log_mass(total, blur)
         mass_by_total = (_log_mass(total + 1e-6, blur) - mass) / 1e-6
         mass_by_blur = (_log_mass(total, blur * (1 + 1e-6)) - mass) / (1e-6 * blur)
-        moved = inverse.T @ block @ inverse
-        prior, prior_by_alpha, prior_by_block = _log_prior(alpha, moved, n)
 
-        likelihood = values.sum() + (alpha - 1) @ logs - mass + prior
+        likelihood = values.sum() + (alpha - 1) @ logs - mass
         likelihood += gammaln(total) - gammaln(alpha).sum() + np.linalg.slogdet(basis)[1]
-        by_alpha += logs + digamma(total) - digamma(alpha) - mass_by_total + prior_by_alpha
+        by_alpha += logs + digamma(total) - digamma(alpha) - mass_by_total
         by_variance = (alpha - 1 - np.einsum("ai,ai->a", slopes, distances) / n) / variances
         by_basis = (slopes * precisions) @ points.T / (n * deviations) + inverse.T
         by_basis += noise_by_basis * (by_variance - 2 * mass_by_blur * mean_square)[:, None]
-        by_basis -= 2 * moved @ prior_by_block @ inverse.T
         by_basis -= by_basis.mean(axis=0)
         return -likelihood, -np.concatenate([by_alpha * alpha, step_unit * by_basis.ravel()])
 
@@ -89,19 +77,6 @@ def likeliest_simplex(
         options={"maxfun": MAX_EVALUATIONS, "gtol": 0, "ftol": tolerance / n},
     )
     return unpacked(found.x)
-
-
-def _log_prior(alpha: Floats, block: Floats, n: int) -> tuple[float, Floats, Floats]:
-    """Per point, with its gradients. Only the penalty counts unless the likelihood is flat."""
-    between = 1 - np.eye(len(alpha))
-    negative, links = np.minimum(block, 0), np.maximum(block, 0) * between + LINK_PRIOR_OFFSET
-    standardized = np.log(alpha * len(alpha)) / ALPHA_SPREAD
-    value = (
-        NEGATIVE_PENALTY * (negative**2).sum()
-        + (np.log(links).sum() + standardized @ standardized) / n
-    )
-    by_block = NEGATIVE_PENALTY * negative + (block > 0) * between / (2 * n * links)
-    return -value / 2, -standardized / (ALPHA_SPREAD * alpha * n), -by_block
 
 
 def _log_mass(total: float, blur: float) -> float:
@@ -151,7 +126,7 @@ def _table() -> CubicSpline:
     It is Γ(α) exp(−z²/4) D_{−α}(−z) / √(2π), with D the parabolic cylinder function. Calling that
     at every step of the search would double the time of a fit.
     """
-    logs = np.linspace(*np.log(ALPHA_RANGE), 40)
+    logs = np.log(np.geomspace(*ALPHA_RANGE, 40))
     alpha = np.exp(logs)[:, None]
     exact = gammaln(alpha) - _GRID**2 / 4 + np.log(pbdv(-alpha, -_GRID)[0] / np.sqrt(2 * np.pi))
     return CubicSpline(logs, exact)

@@ -95,8 +95,7 @@ def simplex_start(
     for tolerance in TOLERANCES:
         points, factors = simplex.project(sample)
         noise = simplex.point_noise(points, factors), simplex.face_noise(alpha)
-        block = simplex.rates / np.abs(simplex.rates).max()
-        basis, alpha = likeliest_simplex(points, *noise, alpha, block, tolerance)
+        basis, alpha = likeliest_simplex(points, *noise, alpha, tolerance)
         if condition_number(basis) < MAX_CONDITION:
             simplex = _simplex(simplex.corners @ np.linalg.inv(basis), embedding, degree_correction)
 
