@@ -17,7 +17,7 @@ from geonmf.graph.graph import Graph
 
 MAX_LEIDEN_RUNS, MIN_LEIDEN_RUNS = 12, 2
 EDGES_FOR_ALL_RUNS = 400_000  # a large graph gets fewer runs, since its partitions vary less
-MAX_GROUPS = 400  # each merge looks at every pair of groups
+MAX_MERGED_GROUPS = 400  # each merge looks at every pair of groups
 CHANCE_LINKS = 0.25  # added to each pair of groups, so that small unlinked ones merge first
 
 _igraph_random = Lock()  # igraph has one generator for the whole process
@@ -114,7 +114,7 @@ def merged_to(graph: Graph, partition: Indices, k: int) -> Indices:
 def _largest_groups(weights: csr_array) -> tuple[Indices, Floats]:
     """Each of the other groups joins the large one that it has most weight to, if any."""
     volumes = weights.sum(axis=1)
-    kept = np.argsort(-volumes, kind="stable")[: min(MAX_GROUPS, np.count_nonzero(volumes))]
+    kept = np.argsort(-volumes, kind="stable")[: min(MAX_MERGED_GROUPS, np.count_nonzero(volumes))]
     to_kept = weights[:, kept]
     labels = np.where(to_kept.sum(axis=1) > 0, to_kept.argmax(axis=1), -1)
     labels[kept] = np.arange(len(kept))

@@ -21,7 +21,7 @@ MIN_MEMBERSHIP = 1e-9  # a membership of exactly zero could never grow
 _inlined = njit(inline="always")
 
 
-class Edges(NamedTuple):
+class Adjacency(NamedTuple):
     """A, in compressed rows."""
 
     starts: Indices
@@ -51,7 +51,7 @@ class Moved(NamedTuple):
 
 
 @njit(nogil=True, fastmath=True, error_model="numpy")
-def move_nodes(first: int, last: int, edges: Edges, given: Given, new: Moved) -> None:
+def move_nodes(first: int, last: int, edges: Adjacency, given: Given, new: Moved) -> None:
     """Fill rows `first` to `last` of `new`."""
     k, theta, alpha, shape = len(given.alpha), given.memberships, given.alpha, given.factor_shape
     rates, exposure, products = given.rates, given.exposure, given.rate_products

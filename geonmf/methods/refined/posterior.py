@@ -90,7 +90,7 @@ def update_once(
     bernoulli = float(
         parameters.factor_shape >= EQUAL_FACTORS and (side is None or rates.max() < 1)
     )
-    edges = newton.Edges(
+    edges = newton.Adjacency(
         matrix.indptr.astype(np.int64),
         matrix.indices.astype(np.int32, copy=False).view(np.uint32),
         np.require(matrix.data, requirements=["C", "W"]),

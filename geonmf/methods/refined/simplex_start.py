@@ -13,7 +13,7 @@ from geonmf.methods.simplex import condition_number, successive_projection
 from geonmf.model.dirichlet import dirichlet_by_moments
 
 TOLERANCES = (1, 0.005)  # a rough search comes first, since the noise depends on the corners
-MAX_CONDITION = 1e4  # corners are not moved to a flatter simplex than this
+FLAT_CONDITION = 1e4  # corners are not moved to a flatter simplex than this
 MIN_VARIANCE = 1e-6
 
 
@@ -96,7 +96,7 @@ def simplex_start(
         points, factors = simplex.project(sample)
         noise = simplex.point_noise(points, factors), simplex.face_noise(alpha)
         basis, alpha = likeliest_simplex(points, *noise, alpha, tolerance)
-        if condition_number(basis) < MAX_CONDITION:
+        if condition_number(basis) < FLAT_CONDITION:
             simplex = _simplex(simplex.corners @ np.linalg.inv(basis), embedding, degree_correction)
 
     memberships, factors = _first_memberships(simplex, alpha, embedding)
@@ -116,7 +116,7 @@ def rough_corners(points: Floats) -> Floats:
     corners = points[:, successive_projection(whitened.T, len(points))]
     for _ in range(4):
         moved = points[:, outermost(np.linalg.pinv(corners) @ points)].mean(axis=2)
-        if condition_number(moved) > MAX_CONDITION:
+        if condition_number(moved) > FLAT_CONDITION:
             break
         corners = moved
     return corners
