@@ -10,6 +10,7 @@ import networkx as nx
 import numpy as np
 
 import geonmf
+from geonmf.methods import run_method
 from geonmf.settings import Settings
 
 RIVALS = ("spacl", "mixed-score", "symnmf")
@@ -50,7 +51,7 @@ def main():
             f"{np.std(floors, ddof=1) / np.mean(floors):.1%}",
             milliseconds(geonmf.bayes_floor, sample),
             milliseconds(geonmf.choose_k, sample),
-            *(milliseconds(geonmf.fit, sample, len(sample.alpha), name) for name in RIVALS),
+            *(milliseconds(run_method, sample, len(sample.alpha), name) for name in RIVALS),
         ]
         print(f"| {' | '.join(cells)} |", flush=True)
     graph = geonmf.as_graph(nx.powerlaw_cluster_graph(65_000, 4, 0.5, seed=0))

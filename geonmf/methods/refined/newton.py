@@ -21,6 +21,7 @@ MIN_MEMBERSHIP = 1e-9  # a membership of exactly zero could never grow
 _inlined = njit(inline="always")
 
 
+# Numba's cache holds the names of these records: to rename one, rename `step_nodes` too.
 class Adjacency(NamedTuple):
     """A, in compressed rows."""
 
@@ -51,7 +52,7 @@ class Moved(NamedTuple):
 
 
 @njit(nogil=True, fastmath=True, error_model="numpy")
-def move_nodes(first: int, last: int, edges: Adjacency, given: Given, new: Moved) -> None:
+def step_nodes(first: int, last: int, edges: Adjacency, given: Given, new: Moved) -> None:
     """Fill rows `first` to `last` of `new`."""
     k, theta, alpha, shape = len(given.alpha), given.memberships, given.alpha, given.factor_shape
     rates, exposure, products = given.rates, given.exposure, given.rate_products
@@ -177,4 +178,4 @@ def _remove_scale(matrix: Floats, theta: Floats, i: int, with_scale: Floats) -> 
 
 
 with suppress(RuntimeError):  # with no folder to write to, each process compiles it afresh
-    move_nodes.enable_caching()
+    step_nodes.enable_caching()

@@ -108,7 +108,7 @@ def update_once(
     new = newton.Moved(old.copy(), posterior.degree_factors.copy(), posterior.variances.copy("C"))
     cost = EDGE_COST * matrix.nnz
     bands = [(max(start, first), min(stop, last)) for start, stop in row_bands(matrix, cost)]
-    spread(lambda rows: newton.move_nodes(*rows, edges, given, new), bands, cost)
+    spread(lambda rows: newton.step_nodes(*rows, edges, given, new), bands, cost)
     moves = new.memberships - old
     converged = np.einsum("ia,ia", moves, moves) <= CONVERGED**2 * new.variances.sum()
     return Posterior(*new, posterior.updates + 1, bool(converged))
