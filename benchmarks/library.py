@@ -86,7 +86,7 @@ def growth(n):
         return geonmf.simulate(size, 3, alpha=0.1, hubs=0.5, teams_per_node=4, team_size=4)
 
     def fitting(make, **options):
-        return lambda size: partial(run_method, make(size).as_graph(), 3, **options)
+        return lambda size: partial(run_method, make(size).adjacency, 3, **options)
 
     plain = partial(drawn, k=3, degree=30)
     jobs = {

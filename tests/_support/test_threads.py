@@ -55,6 +55,6 @@ def test_a_lazy_property_is_made_once_and_never_waits_for_another_instance():
 def test_refined_loads_where_nothing_can_be_cached():
     no_folder = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
     check = (
-        "from geonmf.methods.refined.newton import move_nodes as f; assert not f.stats.cache_path"
+        "from geonmf.methods.refined.newton import step_nodes as f; assert not f.stats.cache_path"
     )
     subprocess.run([sys.executable, "-c", check], cwd=ROOT, env=os.environ | no_folder, check=True)
