@@ -85,18 +85,19 @@ def lanczos(
             values, vectors = solver.solve(count, tolerance=1e-3, spare=24)
         repeated = (np.diff(np.sort(values)) < 1e-4 * np.abs(values).max()).any()
         if repeated or tolerance or matrix.nnz <= ALWAYS_CHECKED:
-            _swap_in_missed(solver, values, vectors)
+            _swap_in_missed(solver, values, vectors, tolerance or 1e-3)
     return values.astype(float) * unit, vectors.astype(float)
 
 
-def _swap_in_missed(solver: Solver, values: Floats, vectors: Floats) -> None:
+def _swap_in_missed(solver: Solver, values: Floats, vectors: Floats, tolerance: float) -> None:
     """One run of Lanczos can miss copies of an eigenvalue: look for them in what is left."""
     for _ in values:
         weakest, rest = solver.strength(values).argmin(), solver.without(values, vectors)
-        threshold = max(solver.strength(values)[weakest], 0) + 0.01 * np.abs(values).max()
+        threshold = max(solver.strength(values)[weakest], 0) * (1 + 3 * tolerance)
+        threshold += 0.01 * np.abs(values).max()
         if solver.strength(rest.solve(1, tolerance=0.5, spare=8)[0])[0] <= threshold:
             return
-        value, vector = rest.solve(1, tolerance=1e-3, spare=18)
+        value, vector = rest.solve(1, tolerance, spare=18)
         values[weakest], vectors[:, weakest] = value[0], vector[:, 0]
 
 

@@ -171,7 +171,7 @@ def fit_from_simplex(
 def leading_spectrum(graph: Graph, k: int, random: np.random.Generator) -> Eigenpairs:
     """The largest eigenpairs of the regularised graph: enough to show a cliff after the K-th."""
     count, scale = max(EIGENVECTORS, k + bethe_hessian.SLOPE + 1), bethe_hessian.bethe_scale(graph)
-    return eigenpairs(graph, count, random, scale=scale, tolerance=1e-2)
+    return eigenpairs(graph, count, random, scale=scale, tolerance=checks.ROUGH_TOLERANCE)
 
 
 def fit_from_clusterings(

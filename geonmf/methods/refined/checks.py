@@ -15,6 +15,7 @@ from geonmf.methods.triangles import extra_common_neighbours, most_for_communiti
 
 TINY_COMMUNITY = 0.25  # of the average community's main members
 NEARLY_ACCOUNTED = 0.9  # of an eigenvalue: memberships are not quite linear in the eigenvectors
+ROUGH_TOLERANCE = 0.05  # of the eigensolver: telling apart eigenvalues in the noise is slow
 MIN_CORRELATION = 0.1  # so that an excess of triangles always shows in the design effect
 
 
@@ -78,7 +79,7 @@ def misses_structure(graph: Graph, fit: Fit, random: np.random.Generator) -> boo
 
     accounted = count_accounted(graph, *bethe_hessian.eigenpairs_within(graph, fit.memberships))
     scale = bethe_hessian.bethe_scale(graph)
-    found = eigenpairs(graph, accounted + 1, random, scale=scale, tolerance=0.05)
+    found = eigenpairs(graph, accounted + 1, random, scale=scale, tolerance=ROUGH_TOLERANCE)
     return count_positive(graph, *found) > accounted
 
 
