@@ -16,7 +16,7 @@ SETTINGS = "Settings and method"
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Rows of text under headings. A `searchable` one shows only the first rows that match."""
 
     caption: str
@@ -26,7 +26,7 @@ class Table:
     searchable: bool = False
 
 
-Section: TypeAlias = Mapping[str, object] | Table | str  # facts by name, a table, or code
+Section: TypeAlias = Mapping[str, object] | TextTable | str  # facts by name, a table, or code
 Sections: TypeAlias = dict[str, Section]  # by heading
 
 
@@ -89,13 +89,13 @@ def _sections(sections: Sections) -> str:
 def _body(section: Section) -> str:
     if isinstance(section, str):
         return f"<pre>{escape(section)}</pre>"
-    if isinstance(section, Table):
+    if isinstance(section, TextTable):
         return _table(section)
     rows = (f"<dt>{escape(name)}</dt><dd>{escape(str(x))}</dd>" for name, x in section.items())
     return f"<dl>{''.join(rows)}</dl>"
 
 
-def _table(table: Table) -> str:
+def _table(table: TextTable) -> str:
     search = body = ""
     if table.searchable:  # report.js fills it
         search = (

@@ -19,7 +19,7 @@ from geonmf.evaluate.profiles import explained, profiles
 from geonmf.evaluate.splits import Level
 from geonmf.files.project import Project
 from geonmf.methods import METHODS
-from geonmf.report.document import SETTINGS, Frame, Sections, Table, document
+from geonmf.report.document import SETTINGS, Frame, Sections, TextTable, document
 from geonmf.report.recipe import as_python
 from geonmf.report.simulation import method_fact
 from geonmf.run.twins import TWINS, Twins, twin_settings
@@ -100,7 +100,7 @@ def project_report(
     )
 
 
-def _communities(project: Project) -> Table:
+def _communities(project: Project) -> TextTable:
     graph, fit = project.graph, project.fit
     found = profiles(fit, graph, project.labels)
     names = [
@@ -123,7 +123,7 @@ def _communities(project: Project) -> Table:
     if len(rows := bridges(fit, graph.degrees, NAMED)):
         caption += f" The nodes that bridge communities most are {_listed(project, rows)}."
     cells = list(zip(*columns.values(), strict=True))
-    return Table(caption, list(columns), cells, list(map(colour, project.colours)))
+    return TextTable(caption, list(columns), cells, list(map(colour, project.colours)))
 
 
 def _listed(project: Project, rows: Indices) -> str:
@@ -147,7 +147,7 @@ def _scores(project: Project) -> dict[str, str]:
     return facts
 
 
-def _nodes(project: Project) -> Table:
+def _nodes(project: Project) -> TextTable:
     graph, fit, names = project.graph, project.fit, project.community_names
     rows = np.argsort(-graph.degrees, kind="stable")[:MAX_LISTED_NODES]
     largest = np.argsort(-fit.memberships[rows], axis=1, kind="stable")[:, :SHARES]
@@ -172,7 +172,9 @@ def _nodes(project: Project) -> Table:
     caption = "The best connected come first."
     if len(rows) < len(graph.nodes):
         caption = f"Only the {len(rows):,} best connected of {len(graph.nodes):,} are listed."
-    return Table(caption, list(columns), list(zip(*columns.values(), strict=True)), searchable=True)
+    return TextTable(
+        caption, list(columns), list(zip(*columns.values(), strict=True)), searchable=True
+    )
 
 
 def _checks(
