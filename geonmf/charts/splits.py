@@ -68,10 +68,10 @@ def splits_chart(levels: Sequence[Level], choice: Choice | None, view: View) -> 
             "showgrid": False,
             "fixedrange": True,
         },
-        "xaxis2": {**bare, "domain": [0.83, 1], "zeroline": True, "zerolinecolor": RULE},
+        "xaxis2": {**bare, "domain": [0.83, 1], "showticklabels": True, "nticks": 3},
         "annotations": [
             note("Hatched: changes when a fifth of the edges are left out."),
-            note("evidence →", x=1, xanchor="right", y=1, yanchor="bottom"),
+            note("predicts better →", x=1, xanchor="right", y=1, yanchor="bottom"),
         ],
     }
     return Chart(traces, layout, _description(levels))
@@ -157,7 +157,7 @@ def _evidence(levels: Sequence[Level], k: int) -> Trace:
         "line": {"color": RULE, "width": 1},
         "marker": {"size": 10, "color": [HIGHLIGHT if x == k else UNKNOWN for x in ks]},
         "customdata": ks,
-        "hovertemplate": "K = %{customdata} saves %{x:,.0f} nats against K = 1<extra></extra>",
+        "hovertemplate": "K = %{customdata}: AUC %{x:.3f} on the edges left out<extra></extra>",
         "meta": {"ids": ks},
     }
 

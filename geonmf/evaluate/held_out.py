@@ -78,20 +78,13 @@ def predict_held_out(graph: Graph, k: int, method: MethodLike, seed: int = 0) ->
     >>> bool(predict_held_out(graph, 2, "refined").structure)
     True
     """
-    edges, random = triu(graph.adjacency), np.random.default_rng(seed)
-    if edges.nnz < 2 * FOLDS:
-        raise FitError(f"This check needs {2 * FOLDS} edges or more; the graph has {edges.nnz}.")
+    edges, random = graph.edge_count, np.random.default_rng(seed)
+    if edges < 2 * FOLDS:
+        raise FitError(f"This check needs {2 * FOLDS} edges or more; the graph has {edges}.")
     wins, losses = [], []
-    for hidden in np.array_split(random.permutation(edges.nnz), FOLDS):
+    for hidden in np.array_split(random.permutation(edges), FOLDS):
         rest = without_edges(graph, hidden)
-        degrees = np.diff(rest.adjacency.indptr)[:, None] + 1.0
-        models = _factors(run_method(rest, k, method, seed), degrees), (degrees, degrees)
-
-        present = edges.row[hidden[:MAX_SCORED_EDGES]], edges.col[hidden[:MAX_SCORED_EDGES]]
-        absent = _non_edges(graph, 5 * len(present[0]), random)
-        scores = [
-            [pair_products(*model, *pairs) for pairs in (present, absent)] for model in models
-        ]
+        scores = _pair_scores(graph, hidden, rest, run_method(rest, k, method, seed), random)
         wins.append([_share_below(high, low) for high, low in scores])
         losses.append([_share_below(low, high) for high, low in scores])
         if sum(len(fold[0]) for fold in wins) >= ENOUGH_EDGES:
@@ -101,6 +94,26 @@ def predict_held_out(graph: Graph, k: int, method: MethodLike, seed: int = 0) ->
     won, lost = np.hstack(wins), np.hstack(losses)
     variance = sum(np.var(ours - theirs) / len(ours) for ours, theirs in (won, lost))
     return Prediction(won[0].mean(), won[1].mean(), float(np.sqrt(variance)), won.shape[1])
+
+
+def hidden_edge_score(
+    graph: Graph, hidden: Indices, rest: Graph, fit: Fit, random: np.random.Generator
+) -> float:
+    """The AUC of `predict_held_out` for one fit of `rest = without_edges(graph, hidden)`."""
+    with_communities, _ = _pair_scores(graph, hidden, rest, fit, random)
+    return float(_share_below(*with_communities).mean())
+
+
+def _pair_scores(
+    graph: Graph, hidden: Indices, rest: Graph, fit: Fit, random: np.random.Generator
+) -> list[list[Floats]]:
+    """With the communities and then without: the scores of hidden edges, and of non-edges."""
+    edges, scored = triu(graph.adjacency), hidden[:MAX_SCORED_EDGES]
+    present = edges.row[scored], edges.col[scored]
+    absent = _non_edges(graph, 5 * len(scored), random)
+    degrees = np.diff(rest.adjacency.indptr)[:, None] + 1.0
+    models = _factors(fit, degrees), (degrees, degrees)
+    return [[pair_products(*model, *pairs) for pairs in (present, absent)] for model in models]
 
 
 def _factors(fit: Fit, degrees: Floats) -> tuple[Floats, Floats]:

@@ -4,18 +4,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
+from math import ceil
 
 import numpy as np
 
 from geonmf._support.arrays import Floats, Indices
 from geonmf.errors import FitError
+from geonmf.evaluate.held_out import hidden_edge_score
 from geonmf.evaluate.members import leaders, main_communities
 from geonmf.evaluate.resampling import without_edges
 from geonmf.graph.graph import Graph
 from geonmf.methods import MethodLike, run_method
 from geonmf.methods.fit_record import Fit
 from geonmf.methods.matching import best_matching
-from geonmf.methods.partitions import description_length_saved
 
 RESAMPLES = 3
 LEFT_OUT = 0.2  # of the edges, in each resample
@@ -31,8 +32,13 @@ class Level:
     k: int
     main: Indices  # each node's main community, or −1
     leaders: list[Indices]
-    evidence: float  # the description length that `main` saves against K = 1, in nats
     similarities: tuple[Floats, ...] = ()  # for each resample, each community's Jaccard index
+    scores: tuple[float, ...] = ()  # for each resample, the AUC on the edges left out
+
+    @property
+    def evidence(self) -> float | None:
+        """How well this K predicts the edges left out: 0.5 is luck. None until it is known."""
+        return float(np.mean(self.scores)) if self.scores else None
 
     @property
     def stability(self) -> Floats | None:
@@ -70,7 +76,8 @@ def split_levels(
     """Fit each K, then fit each again with a fifth of the edges left out, yielding after every fit.
 
     A community's stability is the Jaccard index between its members and those of the community
-    that it is paired with in a refit, averaged over the resamples.
+    that it is paired with in a refit, averaged over the resamples. The evidence for a K is the
+    chance that its refits rank an edge that was left out above a pair with no edge.
 
     Parameters
     ----------
@@ -106,22 +113,27 @@ def split_levels(
     for k in ks:
         with suppress(FitError):
             fit = fits.get(k) or run_method(graph, k, method, seed)
-            evidence = description_length_saved(graph, fit.memberships.argmax(axis=1))
             named = leaders(fit, graph.degrees, NAMED, side=1)
-            levels[k] = Level(k, main_communities(fit), named, evidence)
+            levels[k] = Level(k, main_communities(fit), named)
         yield tuple(levels.values())
 
     for resample, k in product(range(resamples), ks):
         if k in levels:
-            draws = np.random.default_rng([seed, resample]).random(graph.edge_count)
-            fewer = without_edges(graph, np.flatnonzero(draws < LEFT_OUT))
-            try:
-                other = main_communities(run_method(fewer, k, method, seed))
-            except FitError:
-                other = np.full(len(graph.nodes), -1)
-            found = _similarities(levels[k].main, other, k)
-            levels[k] = replace(levels[k], similarities=(*levels[k].similarities, found))
+            random = np.random.default_rng([seed, resample])  # the same edges and pairs at every K
+            levels[k] = _with_resample(levels[k], graph, method, seed, random)
         yield tuple(levels.values())
+
+
+def _with_resample(
+    level: Level, graph: Graph, method: MethodLike, seed: int, random: np.random.Generator
+) -> Level:
+    hidden = random.permutation(graph.edge_count)[: ceil(LEFT_OUT * graph.edge_count)]
+    rest, found, scores = without_edges(graph, hidden), np.zeros(level.k), level.scores
+    with suppress(FitError):  # the method has no answer, or the graph has no pair without an edge
+        fit = run_method(rest, level.k, method, seed)
+        found = _similarities(level.main, main_communities(fit), level.k)
+        scores += (hidden_edge_score(graph, hidden, rest, fit, random),)
+    return replace(level, similarities=(*level.similarities, found), scores=scores)
 
 
 def shared_members(first: Indices, second: Indices, shape: tuple[int, int]) -> Floats:

@@ -47,8 +47,10 @@ def splits_panel(shown: Shown) -> None:
         if splits.levels:
             picture = splits_chart(splits.levels, analysis.choice, shown.view)
             chart_row([Card("own-splits", picture, "How the communities split")], 520, pick)
-    if analysis.choice:
-        st.caption(escaped(analysis.choice.summary))
+    st.caption(
+        "The dots show how well each K predicts the edges left out (0.5 is luck). Where they level "
+        f"off, a larger K adds little. {escaped(analysis.choice.summary) if analysis.choice else ''}"
+    )
 
     def advance() -> None:
         redraw = monotonic() + REDRAW_SECONDS
