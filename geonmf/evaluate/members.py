@@ -12,6 +12,7 @@ from geonmf.methods.simplex import squared_norms
 
 PROMINENCE = 0.6  # the weight that Sievert and Shirley found best for naming topics
 CLEAR_LEAD = 0.1  # of the largest share over the second
+CLOSE_RATIO = 2 / 3  # of the second share to the largest
 SMALL_SHARE = 0.05  # a node's story leaves out communities below this
 
 
@@ -23,16 +24,18 @@ def main_communities(fit: Fit) -> Indices:
 def close_seconds(fit: Fit) -> Indices:
     """Each node's runner-up community if its main one is no clearer than that, and otherwise −1.
 
-    The main community is clear if it leads by 0.1 and, where the method gives standard deviations,
-    by the sum of the two, which bounds the standard deviation of the lead.
+    That is so if the main one leads by under 0.1. It is also so if the runner-up has two thirds of
+    its share, and the lead is under the sum of their standard deviations. Wide deviations alone
+    are not enough: they show that the shares are uncertain, and not that this runner-up is close.
     """
     rows, main = np.arange(len(fit.memberships)), fit.memberships.argmax(axis=1)
     others = np.where(np.arange(fit.k) == main[:, None], -np.inf, fit.memberships)
     second = others.argmax(axis=1)
-    lead = fit.memberships[rows, main] - others[rows, second]
-    close = lead < CLEAR_LEAD
+    largest, runner_up = fit.memberships[rows, main], others[rows, second]
+    close = largest - runner_up < CLEAR_LEAD
     if fit.deviations is not None:
-        close |= lead < fit.deviations[rows, main] + fit.deviations[rows, second]
+        error = fit.deviations[rows, main] + fit.deviations[rows, second]
+        close |= (runner_up >= CLOSE_RATIO * largest) & (largest - runner_up < error)
     return np.where(close & ~fit.unplaced, second, -1)
 
 

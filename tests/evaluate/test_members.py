@@ -55,14 +55,14 @@ def test_a_story_has_intervals_and_survives_a_node_with_no_edge():
 
 
 def test_a_main_community_is_unclear_when_its_lead_is_small_or_within_the_error():
-    graph = geonmf.as_graph(nx.path_graph(4))
-    shares = [[0.48, 0.52], [0.7, 0.3], [0.7, 0.3], [0.5, 0.5]]
-    fit = with_shares(graph, shares, unplaced=np.arange(4) == 3)
-    assert close_seconds(fit).tolist() == [0, -1, -1, -1]
-    assert main_communities(fit).tolist() == [1, 0, 0, -1]
-    deviations = np.repeat([[0], [0.25], [0.1], [0.3]], 2, axis=1)
-    assert close_seconds(replace(fit, deviations=deviations)).tolist() == [0, 1, -1, -1]
-    assert (close_seconds(with_shares(graph, np.ones((4, 1)))) == -1).all()
+    graph = geonmf.as_graph(nx.path_graph(5))
+    shares = [[0.48, 0.52], [0.58, 0.42], [0.58, 0.42], [0.5, 0.5], [0.9, 0.1]]
+    fit = with_shares(graph, shares, unplaced=np.arange(5) == 3)
+    assert close_seconds(fit).tolist() == [0, -1, -1, -1, -1]
+    assert main_communities(fit).tolist() == [1, 0, 0, -1, 0]
+    deviations = np.repeat([[0], [0.1], [0.05], [0.3], [0.45]], 2, axis=1)
+    assert close_seconds(replace(fit, deviations=deviations)).tolist() == [0, 1, -1, -1, -1]
+    assert (close_seconds(with_shares(graph, np.ones((5, 1)))) == -1).all()
 
 
 def test_flows_count_each_edge_once(barbell):

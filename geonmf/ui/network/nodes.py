@@ -18,6 +18,7 @@ BRIDGES = 8
 MAX_STORIES = 2  # enough for both rows of a sender and receiver
 MAX_FOUND = 200
 TABLE_ROWS = 15
+WIDEST_INTERVAL = 0.9  # that still says something about a share
 
 
 def search_box(shown: Shown) -> None:
@@ -76,12 +77,13 @@ def _story(project: Project, row: int) -> str:
         return f"{lines[0]}\n\nNo community reaches it, so it has the average membership."
     if (second := close_seconds(fit)[row]) >= 0:
         main = names[fit.memberships[row].argmax()]
-        lines.append(f"Unclear: {escaped(main)} is no clearer than {escaped(names[second])}.")
+        lines.append(f"No clear main community: “{escaped(main)}” or “{escaped(names[second])}”.")
     for pull in story(fit, graph, row):
         line = f"{swatch(project, pull.community)} {escaped(names[pull.community])} "
         line += f"**{pull.share:.0%}**"
-        if pull.low is not None:
-            line += f" (90% interval {pull.low:.0%} to {pull.high:.0%})"
+        if pull.low is not None and pull.high is not None:
+            interval = f"90% interval {pull.low:.0%} to {pull.high:.0%}"
+            line += f" ({'a rough guess' if pull.high - pull.low > WIDEST_INTERVAL else interval})"
         if len(pull.neighbours):
             neighbours = listed(project.labels, pull.neighbours)
             line += f"  \n:gray[{pull.edge_share:.0%} of its edges: {neighbours}]"
@@ -106,7 +108,7 @@ def table_panel(shown: Shown) -> None:
     """Every node, or the many that are picked, with its shares and the node table's columns."""
     project, rows, title = shown.project, shown.view.picked, "The picked nodes"
     if len(rows) <= MAX_STORIES:
-        rows, title = np.arange(len(project.labels)), "Every node"
+        rows, title = np.argsort(-project.graph.degrees, kind="stable"), "Every node"
     frame = remembered("node frame", project, lambda: _rounded(project))
     key = f"nodes {id(shown.work.analysis)} {hash(rows.tobytes())}"
 
@@ -116,7 +118,7 @@ def table_panel(shown: Shown) -> None:
 
     st.markdown(f"**{title}** · click a heading to sort, or a row for its story")
     st.dataframe(
-        frame.iloc[rows] if len(rows) < len(frame) else frame,
+        frame.iloc[rows],
         height=35 * min(len(rows), TABLE_ROWS) + 38,
         key=key,
         on_select=picked,
