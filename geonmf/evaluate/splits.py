@@ -46,7 +46,7 @@ class Level:
         return np.mean(self.similarities, axis=0) if self.similarities else None
 
 
-def ks_around(k: int, most: int, suggested: int = 2) -> list[int]:
+def ks_around(k: int, most: int, *suggested: int) -> list[int]:
     """About ten values from 2 to twice `k` or `most`, with `k`, its neighbours and `suggested`.
 
     Examples
@@ -56,7 +56,7 @@ def ks_around(k: int, most: int, suggested: int = 2) -> list[int]:
     """
     top = max(8, 2 * k)
     steps = np.geomspace(2, max(2, min(top, most)), LEVELS - 2).round().astype(int).tolist()
-    ks = {*(range(2, top + 1) if top <= LEVELS + 2 else steps), k - 1, k, k + 1, suggested}
+    ks = {*(range(2, top + 1) if top <= LEVELS + 2 else steps), k - 1, k, k + 1, *suggested}
     return sorted(x for x in ks if 2 <= x <= most)
 
 

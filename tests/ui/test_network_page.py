@@ -217,3 +217,19 @@ def test_doubts_come_before_the_picture():
     assert "could not set all 8" in visit(k="8", method="geonmf").warning[0].value
     strays = listed(nx.disjoint_union(nx.ring_of_cliques(3, 9), nx.path_graph(2)))
     assert "average membership: 2 of 29" in words(paste(visit(method="geonmf"), strays))
+
+
+def test_a_joined_table_can_be_joined_by_another_sheet_and_column():
+    nodes, book = [f"n{x}" for x in CLIQUES], io.BytesIO()
+    with pd.ExcelWriter(book) as sheets:
+        pd.DataFrame({"id": nodes, "age": 30}).to_excel(sheets, sheet_name="old", index=False)
+        table = pd.DataFrame({"id": nodes, "partner": nodes[::-1], "seat": range(18)})
+        table.to_excel(sheets, sheet_name="new", index=False)
+    app = upload(paste(visit(), listed(CLIQUES)), "A table", "people.xlsx", book.getvalue())
+    for label, option, first_seat in (("Sheet", "new", 0), ("The nodes' ids", "2: partner", 17)):
+        app.session_state["node_table"] = True
+        menu = labelled(app.run().selectbox, label)
+        menu.select_index(menu.options.index(option))
+        app.session_state["node_table"] = True
+        assert graph_of(click(app, "Read it this way")).attributes["seat"][0] == first_seat
+    assert "joined by 'partner'" in words(app)

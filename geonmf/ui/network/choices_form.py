@@ -50,6 +50,7 @@ def choices_form(
     columns: Columns,
     on_submit: Callable[[InputData], None],
     parts: Sequence[str] = (),
+    sides: Sequence[str] = (),
 ) -> None:
     """A control for each choice, showing the file's own. Nothing happens until it is sent."""
     present = _as_controls(data.choices)
@@ -64,7 +65,10 @@ def choices_form(
                 chosen[end] = columns.names.index(found) if found else int(end == "target")
         on_submit(data.read_with(_as_choices(present | chosen)))
 
-    menus = MENUS | {"part": ("Sheet or matrix", {None: WORKED_OUT} | {x: x for x in parts})}
+    menus = MENUS | {
+        "part": ("Sheet or matrix", {None: WORKED_OUT} | {x: x for x in parts}),
+        "side": ("The side that it is about", {None: WORKED_OUT} | {x: x for x in sides}),
+    }
     with st.form(name, border=False):
         row = st.container(horizontal=True)
         for control, key in keys.items():

@@ -1,14 +1,21 @@
 """The controls for what is known of the nodes: a table, display names, and known groups."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
 from geonmf._support.words import counted, shortened
 from geonmf.evaluate.agreement import agreement
+from geonmf.files.columns import Columns
+from geonmf.files.limits import APP_LIMITS
 from geonmf.files.project import Project
+from geonmf.files.reading import parse_file, read_columns
+from geonmf.graph.graph import Graph
 from geonmf.ui.controls import bound
+from geonmf.ui.memory import remembered
 from geonmf.ui.network.analysis import InputData
+from geonmf.ui.network.choices_form import choices_form
 from geonmf.ui.network.inputs import uploader
 from geonmf.ui.network.session import Purpose, Session
 from geonmf.ui.text import error_text, escaped
@@ -32,9 +39,10 @@ def node_table_controls(session: Session) -> None:
     if menu.open:
         with menu:
             uploader("node table", "A table of nodes", TABLE_HELP, ask)
-            uploader("groups", "Or a file of known groups", GROUPS_HELP, ask)
             if work.node_table:
+                _joining_form(work.node_table, work.graph, partial(ask, "node table"))
                 st.button("Remove the node table", on_click=work.use_node_table, args=(None,))
+            uploader("groups", "Or a file of known groups", GROUPS_HELP, ask)
     with st.container():
         title = [f"{work.node_table.title}:"] if work.node_table else []
         if notes := [*title, *work.table_notes]:
@@ -65,6 +73,21 @@ def node_table_controls(session: Session) -> None:
             help="Known groups colour the nodes and score the fit. The method never sees them.",
             **bound("groups", chosen, lambda code: work.colour(colours[code])),
         )
+
+
+def _joining_form(table: InputData, graph: Graph, join: Callable[[InputData], None]) -> None:
+    """The choices that join the same table another way."""
+    headings, sheets = remembered("node table's layout", table, lambda: _headings_and_sheets(table))
+    two_mode = graph.sides is not None and not graph.directed
+    controls = ["key", *["side"] * two_mode, "part" if sheets else "encoding"]
+    choices_form("join", table, controls, Columns(headings), join, sheets, graph.side_names)
+
+
+def _headings_and_sheets(table: InputData) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    assert isinstance(table.content, bytes)
+    reading = {name: x for name, x in table.choices.items() if name in ("part", "encoding")}
+    reading |= {"name": table.title, "limits": APP_LIMITS}
+    return tuple(read_columns(table.content, **reading)), parse_file(table.content, **reading).parts
 
 
 def _colour_label(colours: dict[str, str | InputData | None], code: str) -> str:

@@ -28,7 +28,8 @@ def splits_panel(shown: Shown) -> None:
         return
     splits = analysis.splits.get(work.method)
     if splits is None or work.k not in splits.ks:
-        ks = ks_around(work.k, analysis.max_k)
+        suggested = (analysis.choice.k, *analysis.choice.runners_up) if analysis.choice else ()
+        ks = ks_around(work.k, analysis.max_k, *suggested)
         known = [x.fit for x in analysis.results.values() if x.fit.method == work.method]
         steps = split_levels(analysis.graph, ks, work.method, work.seed, known=known)
         splits = analysis.splits[work.method] = Splits(ks, steps)
@@ -49,8 +50,10 @@ def splits_panel(shown: Shown) -> None:
             chart_row([Card("own-splits", picture, "How the communities split")], 520, pick)
     st.caption(
         "The dots show how well each K predicts the edges left out (0.5 is luck). Where they level "
-        f"off, a larger K adds little. {escaped(analysis.choice.summary) if analysis.choice else ''}"
+        "off, a larger K adds little."
     )
+    if analysis.choice:
+        st.caption(escaped(analysis.choice.summary))
 
     def advance() -> None:
         redraw = monotonic() + REDRAW_SECONDS
