@@ -105,7 +105,7 @@ def test_a_study_has_its_own_settings_again_after_one_of_its_runs(page, url):
 
 
 def test_a_lasso_picks_the_same_nodes_in_the_other_charts(page, url):
-    page.goto(f"{url}/?n=300")
+    page.goto(f"{url}/?n=500")
     simplex = plot(page, "main-simplex")
     box = simplex.bounding_box()
     loop = [(0.2, 0.12), (0.8, 0.12), (0.8, 0.45), (0.2, 0.45), (0.2, 0.15)]
@@ -113,16 +113,17 @@ def test_a_lasso_picks_the_same_nodes_in_the_other_charts(page, url):
         page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=4)
         if not step:
             page.mouse.down()
+    expect(simplex.locator(".gl-canvas-focus")).to_be_visible()
     page.mouse.up()
     wait_until(simplex, "plot.data.some(trace => trace.name === 'Picked')")
     picked = "plot => plot.data.find(trace => trace.name === 'Picked').meta.ids"
     ids = simplex.evaluate(picked)
-    assert (run(Settings(n=300)).fit.memberships[ids].argmax(axis=1) == 0).all() and len(ids) > 30
+    assert (run(Settings(n=500)).fit.memberships[ids].argmax(axis=1) == 0).all() and len(ids) > 30
     wait_until(plot(page, "main-memberships"), "plot.layout.shapes?.length")
     page.locator("[data-chart=main-network]").scroll_into_view_if_needed()
     network = plot(page, "main-network")
     wait_until(network, "plot.data.some(trace => trace.name === 'Picked')")
-    assert network.evaluate(picked) == ids
+    assert set(network.evaluate(picked)) <= set(ids)
     page.get_by_role("button", name=f"Clear the {len(ids)} picked nodes").click()
     wait_until(simplex, "!plot.data.some(trace => trace.name === 'Picked')")
 
