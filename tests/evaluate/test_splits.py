@@ -45,6 +45,6 @@ def test_bars_do_not_overlap_and_a_click_gives_their_k(planted):
 
 @pytest.mark.parametrize("k", [2, 5, 7, 20, 50])
 def test_the_ks_shown_hold_the_present_and_the_suggested_one(k):
-    ks = ks_around(k, 50, suggested=4)
+    ks = ks_around(k, 50, 4)
     assert {2, 4, k} <= set(ks) and len(ks) <= 12 and max(ks) <= 50
     assert ks_around(2, 2) == [2]

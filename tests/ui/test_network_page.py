@@ -226,6 +226,7 @@ def test_a_joined_table_can_be_joined_by_another_sheet_and_column():
         table = pd.DataFrame({"id": nodes, "partner": nodes[::-1], "seat": range(18)})
         table.to_excel(sheets, sheet_name="new", index=False)
     app = upload(paste(visit(), listed(CLIQUES)), "A table", "people.xlsx", book.getvalue())
+    assert "age" in graph_of(click(app, "It is the sheet")).attributes
     for label, option, first_seat in (("Sheet", "new", 0), ("The nodes' ids", "2: partner", 17)):
         app.session_state["node_table"] = True
         menu = labelled(app.run().selectbox, label)
