@@ -209,3 +209,25 @@ def test_a_link_says_nothing_of_the_data(session):
     assert session.link == {"example": "karate", "k": "3", "method": "spacl"}
     session.follow({"own": "1", "k": "2"})
     assert name_of(session.shown, "0") == "Instructor"
+
+
+def test_a_project_reopens_though_it_is_larger_than_a_graph_file_may_be(session, monkeypatch):
+    small = replace(workspace.APP_LIMITS, file_bytes=1000, unpacked_bytes=1000)
+    monkeypatch.setattr("geonmf.ui.network.session.APP_LIMITS", small)
+    saved = session.shown.save(session.shown.result())
+    assert len(saved) > 1000 and read(Session(), "open", "club.geonmf", saved).opened
+
+
+def test_a_table_that_would_keep_a_project_from_opening_is_left_out(session, monkeypatch):
+    limits = replace(workspace.PROJECT_LIMITS, unpacked_bytes=50_000)
+    monkeypatch.setattr(workspace, "PROJECT_LIMITS", limits)
+    work = read(session, "node table", "t.csv", TABLE.replace("Member", "M" * 2000))
+    work.colour("club")
+    project = open_project(work.save(work.result()), limits)
+    assert set(project.names) == {"Instructor", "Officer"} and project.groups
+    assert not project.graph.attributes and project.graph.notes[-1] == workspace.TABLE_LEFT_OUT
+
+
+def test_k_stops_where_the_fit_would_be_too_large_for_a_project(monkeypatch):
+    monkeypatch.setattr(analysis, "MAX_FITTED_SHARES", 34 * 5)
+    assert analysis.Analysis(geonmf.as_graph(KARATE)).max_k == 5

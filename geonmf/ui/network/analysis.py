@@ -24,6 +24,7 @@ from geonmf.ui.limits import LARGE_EDGES
 from geonmf.ui.network.labelling import Labelling
 
 MAX_FITTED_COMMUNITIES = 50
+MAX_FITTED_SHARES = 6_000_000  # n × K of one fit, so that its project can be uploaded again
 MAX_KEPT_SHARES = 3_000_000  # n × K, summed over the earlier fits that are kept
 
 
@@ -84,7 +85,8 @@ class Analysis:
     def __post_init__(self) -> None:
         self.components = int(component_labels(self.graph).max()) + 1
         linked = int(np.count_nonzero(self.graph.degrees))
-        self.max_k = max(2, min(MAX_FITTED_COMMUNITIES, linked // 2))
+        room = MAX_FITTED_SHARES // len(self.graph.nodes)
+        self.max_k = max(2, min(MAX_FITTED_COMMUNITIES, linked // 2, room))
 
     def is_large(self, k: int = 1) -> bool:
         """Whether work on it with K communities is worth a progress bar and a place in a queue."""

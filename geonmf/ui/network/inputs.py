@@ -12,6 +12,7 @@ from geonmf.ui import address
 from geonmf.ui.controls import bound
 from geonmf.ui.network.analysis import InputData
 from geonmf.ui.network.session import LINK_NAMES, Purpose, Session
+from geonmf.ui.network.workspace import PROJECT_LIMITS
 from geonmf.ui.progress import Progress
 from geonmf.ui.text import escaped
 
@@ -19,8 +20,8 @@ PASTED = "The pasted list"
 PASTE_CHARACTERS = 2_000_000
 UPLOAD_HELP = (
     "An edge list (CSV, TSV, text, xlsx, gzip), an adjacency table, GML, GraphML, GEXF, Pajek, "
-    "Matrix Market, node-link JSON, .npz, .mat, or a .geonmf project. It stays in this session's "
-    "memory."
+    f"Matrix Market, node-link JSON, .npz or .mat, of up to {APP_LIMITS.file_bytes // 10**6} MB; "
+    "or a .geonmf project. It stays in this session's memory."
 )
 
 
@@ -78,7 +79,7 @@ def uploader(
         if file := st.session_state[key]:
             ask(purpose, InputData(file.name, file.getvalue()))
 
-    megabytes = APP_LIMITS.file_bytes // 1_000_000
+    megabytes = (PROJECT_LIMITS if purpose == "open" else APP_LIMITS).file_bytes // 1_000_000
     st.file_uploader(label, key=key, help=help, on_change=chosen, max_upload_size=megabytes)
 
 

@@ -13,9 +13,7 @@ from geonmf.ui.downloads import download
 from geonmf.ui.network.fitting import Shown, doubts
 from geonmf.ui.network.workspace import Workspace
 from geonmf.ui.shell import afterwards, stop_if_superseded
-from geonmf.ui.text import warn
 
-MAX_REOPENED_SHARES = 1_500_000  # n × K, at which a project is about as large as an upload may be
 SAVE_SECONDS = 60
 EXPORTS = (
     ("Memberships", "A row for each node; Refined adds 90% intervals.", ("CSV", "xlsx")),
@@ -38,8 +36,6 @@ def saving_panels(shown: Shown) -> None:
         label, save = f"Save the project ({SUFFIX})", partial(work.save, shown.result)
         if st.download_button(label, save, stem + SUFFIX, type="primary", width="stretch"):
             afterwards(partial(_rerun_once_saved, work))
-        if project.fit.memberships.size > MAX_REOPENED_SHARES:
-            warn("This project may be past the app's limit on uploads. The library can open it.")
     with right:
         st.markdown("**To show someone**")
         st.caption(

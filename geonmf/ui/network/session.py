@@ -13,7 +13,7 @@ from geonmf.graph.ambiguity import ChoiceNeeded
 from geonmf.graph.examples import EXAMPLES
 from geonmf.methods import METHODS
 from geonmf.ui.network.analysis import InputData
-from geonmf.ui.network.workspace import DEFAULT_METHOD, Workspace
+from geonmf.ui.network.workspace import DEFAULT_METHOD, PROJECT_LIMITS, Workspace
 
 Purpose: TypeAlias = Literal["open", "read again", "node table", "groups"]
 
@@ -114,7 +114,7 @@ class Session:
         if len(unsaved) >= MAX_OWN_NETWORKS:
             raise InputError(f"{len(unsaved)} open networks have unsaved names. Save one first.")
         if is_project(data.content):
-            work = Workspace.from_project(open_project(data.content, APP_LIMITS), data.title)
+            work = Workspace.from_project(open_project(data.content, PROJECT_LIMITS), data.title)
         else:
             work = Workspace.from_input(data)
             work.chosen_method = self.shown.method

@@ -11,7 +11,7 @@ from geonmf.evaluate.attributes import label_column
 from geonmf.files.groups import Groups, read_groups
 from geonmf.files.limits import APP_LIMITS
 from geonmf.files.node_table import groups_of_column, join_nodes
-from geonmf.files.project import Project
+from geonmf.files.project import Project, open_project
 from geonmf.graph.graph import Graph
 from geonmf.methods import METHODS, run_method
 from geonmf.ui.network.analysis import Analysis, FitResult, InputData, read_input
@@ -19,6 +19,9 @@ from geonmf.ui.network.labelling import Labellings
 
 DEFAULT_METHOD = "refined"
 MAX_NAME_LETTERS = 40
+# A project holds a graph and a node table, each up to the limits, and four n × K arrays.
+PROJECT_LIMITS = replace(APP_LIMITS, file_bytes=400_000_000, unpacked_bytes=800_000_000)
+TABLE_LEFT_OUT = "The node table was too large for the project. Add its file again."
 
 
 @dataclass(eq=False)
@@ -183,13 +186,18 @@ class Workspace:
         )
 
     def save(self, result: FitResult) -> bytes:
-        """A project's file, which also holds the names given at other K. They count as saved."""
+        """A project that the app can open, with the names given at other K. They count as saved."""
         names = self.labellings.given_names
         extra = {
             "labellings": self.labellings.to_json(result.fit),
             "suggested k": self.analysis.suggested_k,
         }
-        content = replace(self.project(result), extra=extra).to_bytes()
+        project = replace(self.project(result), extra=extra)
+        try:
+            open_project(content := project.to_bytes(), PROJECT_LIMITS)
+        except InputError:  # the table is the one part that is not bounded by n × K or the edges
+            graph = replace(self.graph, attributes={}, notes=(*self.graph.notes, TABLE_LEFT_OUT))
+            content = replace(project, graph=graph, label=None, groups_column=None).to_bytes()
         self.saved_names = names
         return content
 
