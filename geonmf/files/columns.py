@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from geonmf.errors import InputError
 from geonmf.files import evidence
 from geonmf.files.choices import Column, ReadingChoices
 from geonmf.files.headers import has_header
-from geonmf.files.rows import HEAD_ROWS, is_number
+from geonmf.files.rows import HEAD_ROWS, is_number, rows
 from geonmf.files.tables import Table
+from geonmf.graph.ambiguity import ChoiceNeeded
 from geonmf.graph.edges import unused_note
+
+_SCANNED_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,14 @@ def choose_columns(table: Table, choices: ReadingChoices) -> Columns:
     titles = ["" if is_number(x) else x for x in titles]  # pandas numbers unnamed columns
     columns = list(map(evidence.ColumnValues, names, titles, table.body(header).columns))
     weight = None if choices.weight is None else names[position(names, choices.weight)]
+    if not (choices.columns or choices.layout) and (table.widths is not None or not all(titles)):
+        _check_spaces(table)
     layout, source, target = _layout_and_ends(table, columns, header, choices, weight)
+    pair = (table.columns[end][header:_SCANNED_ROWS].to_pylist() for end in (source, target))
+    if not choices.columns and (cell := evidence.cell_of_names(*pair)):
+        problem = f"The cell {cell[:60]!r} seems to list several nodes: give each its own cell."
+        ends = names[source], names[target]
+        raise ChoiceNeeded(problem, {"each cell is one name": {"columns": ends}})
 
     ends = names[source], names[target]
     notes = [] if header else ["There is no header, so the first row is an edge."]
@@ -67,12 +78,18 @@ def choose_columns(table: Table, choices: ReadingChoices) -> Columns:
     if layout == "neighbors":
         notes.append(f"Each row lists a node, and from {ends[1]!r} on its neighbors.")
         return Columns(tuple(names), *ends, None, header, tuple(notes), layout)
+    if not choices.layout and (text := table.possible_remark()):
+        problem = f"{text[:60]!r} stands alone below the edges. If it is a remark, remove it."
+        raise ChoiceNeeded(problem, {"it is a node": {"layout": "edges"}})
     others, after = [name for name in names if name not in ends], max(source, target) + 1
+    between = columns[source + 1 : target]  # if a number follows each end, it is no weight
     if weight in ends:
         raise InputError(f"The column {weight!r} can't be both a node and the weight.")
     if weight is None and any(titles):
         weight = evidence.named_weight(others)
-    elif weight is None and after < len(names):
+        if weight and columns[names.index(weight)].distinct == {"-"}:  # BioGRID's empty Score
+            weight = None
+    elif weight is None and after < len(names) and not any(x.numeric for x in between):
         if evidence.holds_times(columns[after], (columns[source], columns[target])):
             notes.append(f"The values in {names[after]!r} look like times, not weights.")
         elif any(map(is_number, table.columns[after][header:HEAD_ROWS].to_pylist())):
@@ -82,6 +99,18 @@ def choose_columns(table: Table, choices: ReadingChoices) -> Columns:
     notes.append(f"Edges join {ends[0]!r} and {ends[1]!r}, with {weights}.")
     notes += unused_note("Columns", [name for name in others if name != weight])
     return Columns(tuple(names), *ends, weight, header, tuple(notes), layout)
+
+
+def _check_spaces(table: Table) -> None:
+    if table.separator != " " or len(table.columns) < 3:
+        return
+    head = rows(table.data, " ", table.first_line)
+    if name := evidence.name_with_space([cells[:50] for _, cells in islice(head, _SCANNED_ROWS)]):
+        raise ChoiceNeeded(
+            f"Spaces separate the columns, but also seem to be inside names, such as {name[:60]!r}."
+            " If so, put commas or tabs between the names, or quotation marks around them.",
+            options=["columns", "layout"],
+        )
 
 
 def _layout_and_ends(

@@ -40,10 +40,22 @@ def _pajek(data: bytes) -> bytes:
             if found[2]:
                 edge = rb"(?m)^[ \t]*(?:\d+:\s*)?(\d+\s+\d+(?:[ \t]+[-+.\d]\S*)?).*"
                 lines = re.sub(edge, rb"\1", lines)
-            section = found[1] + lines if lines.strip() else b""
+            section = found[1].lower() + lines if lines.strip() else b""
         if not section.lower().startswith(b"*description"):
             kept.append(section)
+    two_mode = re.search(rb"(?i)\*vertices[ \t]+\d+[ \t]+\d", data)
+    if not two_mode and any(section.startswith(b"*arcs") for section in kept):
+        kept = [_as_arcs(x) if x.startswith(b"*edges") else x for x in kept]
     return re.sub(rb"\n\s*\n", b"\n", b"".join(kept).lstrip())
+
+
+def _as_arcs(section: bytes) -> bytes:
+    """Pajek's edges as arcs in both directions, since igraph's graphs can't mix the two."""
+    (title,), *rows = filter(None, map(bytes.split, section.splitlines()))
+    if title == b"*edgeslist":
+        rows = [[node, other] for node, *others in rows for other in others]
+    rows += [[*row[1::-1], *row[2:]] for row in rows]
+    return b"\n".join([b"*arcs", *map(b" ".join, rows), b""])
 
 
 def _matrix_market(data: bytes) -> bytes:

@@ -7,8 +7,9 @@
 """
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -17,6 +18,7 @@ from numpy.typing import NDArray
 
 from geonmf._support.lazy import lazy_property
 from geonmf.files.names import MISSING
+from geonmf.files.rows import is_number
 from geonmf.files.tables import numbers
 from geonmf.graph.ambiguity import ChoiceNeeded
 from geonmf.graph.modes import FEW_EDGES, name_one_kind, named_ends, words
@@ -253,6 +255,34 @@ def first_neighbor(columns: Sequence[ColumnValues], uneven: bool) -> int | None:
     if enough and len(listed) > 0.75 * len(nodes.cells) and min(map(nodes.sharing, rest)) > 0.3:
         raise edges_or_neighbors("Each row starts with another node, and has several more.")
     return None
+
+
+def name_with_space(head: Sequence[Sequence[str]]) -> str | None:
+    """In rows that were split at spaces, two words that seem to be one name, if many pairs do.
+
+    They come together more than once, and one of them never comes without the other.
+    """
+    counts, places = Counter(word for row in head for word in row), defaultdict(list)
+    for row in head:
+        if len(row) > 2 and not is_number(row[2]):
+            for place, pair in enumerate(pairwise(row)):
+                places[pair].append(place)
+    moving, fixed = [], []
+    for (one, other), found in places.items():
+        if not is_number(one) and 1 < len(found) == min(counts[one], counts[other]):
+            if len(set(found)) > 1:
+                moving.append(f"{one} {other}")
+            elif counts[one] == counts[other]:
+                fixed.append(f"{one} {other}")
+    names = moving + fixed * (len(fixed) > 1)
+    return names[0] if 6 * len(names) > sum(count > 1 for count in counts.values()) else None
+
+
+def cell_of_names(sources: Sequence[str], targets: Sequence[str]) -> str | None:
+    """A target that is a list of sources, such as "Bo; Cy", if many are."""
+    known = set(sources)
+    lists = [x for x in targets if x not in known and len(known & {*re.split(r"[;,| ]+", x)}) > 1]
+    return lists[0] if 4 * len(lists) > len(targets) else None
 
 
 def edges_or_neighbors(problem: str) -> ChoiceNeeded:

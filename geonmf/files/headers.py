@@ -38,8 +38,13 @@ def has_header(table: Table) -> bool:
     ]
     if named or (len(texts) > 1 and all(over_numbers)):
         return True
-    if any(map(is_number, first)) or any(over_numbers):
-        return not any(map(is_number, first))
+    if any(is_number(top) and any(map(is_number, x)) for top, x in zip(first, below, strict=True)):
+        return False
+    if any(over_numbers):
+        return True
+    stem = first[0].removesuffix("1")
+    if first[1] == f"{stem}2" and not any(cell.startswith(stem) for cell in below[0] + below[1]):
+        return True  # node1,node2 above names of another kind
     shapes = {_shape(cell) for cell in below[0] + below[1] if cell}
     alike = [_shape(cell) in shapes for cell in first[:2]]
     if all(alike) and all(re.search(r"^.$|\d", cell) for cell in first[:2]):

@@ -114,16 +114,22 @@ def by_networkx(request: Request) -> Parsed:
     notes = [f"Only the first of the file's {1 + len(others):,} graphs is read."] * bool(others)
     if added := len(position) - len(declared):
         notes.append(f"Nodes that an edge names but the file does not declare: {added:,}.")
-    edge_values = _columns(values("edge", edges))
+    usual = "directed" in (graph.get("edgedefault"), graph.get("defaultedgetype"))
+    said = (edge.get("directed", edge.get("type")) for edge in edges)
+    arcs = [usual if word is None else word in ("true", "directed") for word in said]
+    records = values("edge", edges)
+    for row in range(len(edges) if any(arcs) else 0):
+        if not arcs[row]:  # among arcs, an edge goes both ways
+            ends += ends[2 * row + 1], ends[2 * row]
+            records.append(records[row])
+    edge_values = _columns(records)
     for name, column in edge_values.items():  # GEXF lists (value, start, end) for each period
         if name.lower() == "weight" and any(isinstance(x, list) for x in column):
             column[:] = [sum(y[0] for y in x) if isinstance(x, list) else x for x in column]
             notes.append("A weight that changes over time is the sum of its values.")
-    directed = "directed" in (graph.get("edgedefault"), graph.get("defaultedgetype"))
     return {
         "format": "GraphML" if root == "graphml" else "GEXF",
-        "directed": directed
-        or any(edge.get("directed") == "true" or edge.get("type") == "directed" for edge in edges),
+        "directed": any(arcs),
         "ids": list(position),
         "nodes": _columns([declared.get(id, {}) for id in position]),
         "ends": ends,

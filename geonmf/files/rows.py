@@ -102,13 +102,15 @@ def usual_width(head: Sequence[Row]) -> int:
     return Counter(len(cells) for _, cells in head).most_common(1)[0][0]
 
 
-def table_start(head: Sequence[Row], is_header: IsHeader, last_line: Callable[[], int]) -> int:
+def table_start(head: Sequence[Row], is_header: IsHeader, data: bytes) -> int:
     """How many of the first rows are titles, or counts of what follows.
 
     A title has no name that comes up again. It stands above a header, or has another shape than
     the rows below.
     """
     seen, start = Counter(cell for _, cells in head for cell in set(cells)), 0
+    lines = list(islice(text_lines(data), head[-1][0] if head else 0))
+    spaced = [line for line, _ in head if re.match(r'[^"]*, ', lines[line - 1])]  # as in prose
     for index in range(1, min(len(head), MAX_TITLE_ROWS)):
         (last, above), (line, cells), *below = head[index - 1 :]
         filled = list(filter(None, above))
@@ -122,14 +124,17 @@ def table_start(head: Sequence[Row], is_header: IsHeader, last_line: Callable[[]
         if texts:
             gap = line > last + 1 and [number for number, _ in below[:1]] == [line + 1]
             fresh = not any(is_number(x) or seen[x] > 1 for x in cells) and max(seen.values()) > 1
-            headed = is_header(cells) or (gap and (fresh or not cells[0]))
+            over_numbers = even and all(is_number(x) for _, row in below for x in row[:2])
+            apart = gap or over_numbers or spaced[-1:] == [last]
+            headed = is_header(cells) or (apart and fresh) or (gap and not cells[0])
             # A comment may lack the space after its mark, as in "#Nodes 3".
             numbered = len(texts) < len(filled) and all(is_number(x[0]) for _, x in head[index:])
             comment = start == index - 1 and filled[0][0] in "#%" and (numbered or line > last + 1)
             short = start == index - 1 and 2 * len(filled) < sum(map(bool, cells)) == len(above)
             title = lone or ((odd or short or headed or comment) and not is_header(above))
         else:
-            counts = odd and len(filled) <= 3 and str(last_line() - line + 1) in above
+            counts = odd and len(filled) <= 3
+            counts = counts and str(len(data.rstrip().splitlines()) - line + 1) in above
             title = counts or (lone and seen[filled[0]] == 1)
         start = index if title else start
     return start

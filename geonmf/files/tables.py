@@ -89,6 +89,16 @@ class Table:
         line, _ = next(found)
         return f"Row {line - breaks:,}" if self.format == "xlsx" else f"Line {line:,}"
 
+    def possible_remark(self) -> str | None:
+        """Text alone in one of the last rows, after a blank row or with more words than others."""
+        for row in range(len(self) - 1, max(1, len(self) - rows.MAX_TITLE_ROWS), -1):
+            if len(cells := list(filter(None, self.row(row)))) != 1 or rows.is_number(cells[0]):
+                break
+            names = [column[1:row] for column in self.columns[:2]]
+            if _after_blank_row(self.data, cells[0]) or _has_more_words(cells[0], names, 1):
+                return cells[0]
+        return None
+
     def unevenness(self) -> str:
         """A sentence about the first row whose length is not the usual one."""
         assert self.widths is not None
@@ -104,14 +114,14 @@ class Table:
 def read_table(
     data: bytes, limits: Limits, is_header: rows.IsHeader, format: str = "text"
 ) -> Table:
-    """Split UTF-8 text into columns, leaving out comments, titles and a last row of totals."""
+    """Split UTF-8 text into columns, leaving out comments, titles, totals and footers."""
     if len(data) > 2 * limits.edges:  # before the memory is taken; half the lines may be blank
         limits.check("edges", max(data.count(b"\n"), data.count(b"\r")) // 2)
     separator = "," if format == "xlsx" else rows.find_separator(data)
     if len(data) > limits.cells:
         limits.check("cells", data.count(separator.encode()))
     head = list(rows.head_rows(data, separator))
-    head = head[rows.table_start(head, is_header, lambda: len(data.rstrip().splitlines())) :]
+    head = head[rows.table_start(head, is_header, data) :]
     if not head:
         raise InputError("The file has no rows of data.")
     first_line, first = head[0]
@@ -134,14 +144,44 @@ def read_table(
         heading = re.findall(r"[^\s,;|#%]+", above)
     if comments:
         notes.append(f"Comment lines left out: {len(comments):,}, from line {comments[0]:,} on.")
-    label, *sums = filter(None, (column[-1].as_py() for column in columns))
-    if len(columns[0]) > 2 and TOTAL.fullmatch(label) and all(map(rows.is_number, sums)):
-        notes.append(f"The last row, {label!r}, is left out.")
-        columns = [column[:-1] for column in columns]
-        widths = widths[:-1] if widths is not None and np.ptp(widths[:-1]) else None
+    if (end := _table_end(columns, data)) < len(columns[0]):
+        label = " ".join(column[end].as_py() for column in columns).strip()[:60]
+        notes.append(f"Totals or remarks below the table left out, from {label!r} on.")
+        columns = [column[:end] for column in columns]
+        widths = widths[:end] if widths is not None and np.ptp(widths[:end]) else None
     heading = heading if len(heading) == len(columns) and is_header(heading) else []
     table = Table(format, columns, data, separator, first_line, widths, overflow, tuple(heading))
     return replace(table, notes=tuple(notes))
+
+
+def _table_end(columns: Sequence[pa.ChunkedArray], data: bytes) -> int:
+    """How many rows come before the totals and the remarks at the foot of a table.
+
+    A remark stands apart, and has a colon where no name has one, or two more words than any.
+    """
+    end = len(columns[0])
+    for row in range(end - 1, max(1, end - rows.MAX_TITLE_ROWS), -1):
+        label, *others = [cell for x in columns if (cell := x[row].as_py())] or [""]
+        names = [column[1:row] for column in columns[:2]]
+        if TOTAL.fullmatch(label) and all(map(rows.is_number, others)):
+            end = row
+        elif others and not (": " in label and _after_blank_row(data, label)):
+            break
+        elif _has_more_words(label, names, 2) or (
+            ": " in label and not any(holds(column, ": ") for column in names)
+        ):
+            end = row
+    return end
+
+
+def _has_more_words(text: str, names: Sequence[pa.ChunkedArray], margin: int) -> bool:
+    spaces = min(text.count(" ") + 1 - margin, 20)
+    return spaces > 0 and not any(holds(column, f"( [^ ]*){{{spaces}}}") for column in names)
+
+
+def _after_blank_row(data: bytes, text: str) -> bool:
+    start = max(data.rfind(text.encode()), 0)
+    return bool(re.search(rb'\n[,;"\t\r ]*\n[,;"\t ]*\Z', data[max(start - 5000, 0) : start]))
 
 
 def _plain_columns(

@@ -189,10 +189,8 @@ def _are_two_modes(edges: Edges, header: Header, sends: Mask, receives: Mask) ->
     if not shared.any():
         # A star or a few separate edges share no names either, but in those one end never repeats.
         repeats = len(edges.sources) - more, 2 * len(edges.sources) - fewer - more
-        # Nor do a few pairs i < j, but their ids are mixed together.
-        mixed = edges.sources.max(initial=0) > edges.targets.min(initial=len(sends))
-        sorted_pairs = bool(mixed and (edges.sources < edges.targets).all())
-        return fewer > 1 and (two_kinds or (repeats[0] > 0 and repeats[1] > 2 and not sorted_pairs))
+        repeated = repeats[0] > 0 and repeats[1] > 2
+        return fewer > 1 and (two_kinds or (repeated and not _in_one_series(edges)))
     if header is not None and not two_kinds:
         return False
     one, other = map(repr, header) if header else ("The first column", "the second")
@@ -207,6 +205,20 @@ def _are_two_modes(edges: Edges, header: Header, sends: Mask, receives: Mask) ->
     if (verdict := _numbered_apart(edges, ids, sends, receives, two_kinds)) is None:
         raise _ask(problem)
     return verdict
+
+
+def _in_one_series(edges: Edges) -> bool:
+    """Whether sources and targets are mixed in one order of names, and so differ only by chance.
+
+    That shows in pairs that are all sorted, or in a few names such as n1, n2 and n3.
+    """
+    u, v, stems = edges.sources, edges.targets, set()
+    if len(u) < FEW_EDGES:
+        names = [re.sub(r"\d+", lambda x: x[0].zfill(20), str(name)) for name in edges.nodes]
+        ranks = np.unique(names, return_inverse=True)[1]
+        u, v, stems = ranks[u], ranks[v], {name.rstrip("0123456789") for name in names}
+    mixed = u.max() > v.min() and v.max() > u.min()
+    return bool(mixed or any(stems) if len(stems) == 1 else mixed and (u < v).all())
 
 
 def _numbered_apart(

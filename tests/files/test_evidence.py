@@ -323,3 +323,78 @@ TRIANGLE = {("1", "2"): 1, ("2", "3"): 1, ("1", "3"): 1, ("3", "4"): 1}
 def test_small_lists(text):
     graph = read(text)
     assert edges(graph) == TRIANGLE and len(graph.nodes) == 4
+
+
+FRIENDS = "Ana,Bo\nBo,Cy\nCy,Ana\nCy,Di\n"
+
+
+@pytest.mark.parametrize("title", ["Class 4b, 2024", "Friends, May", "Survey\nFriends, May"])
+@pytest.mark.parametrize("rows", [FRIENDS, "1,2\n2,3\n3,1\n3,4\n"])
+def test_a_title_with_a_comma_above_an_unknown_header(title, rows):
+    found = readings(f"{title}\npupil,friend\n{rows}")[:1]
+    assert {name.removeprefix("pupil ").removeprefix("friend ") for name in found[0].nodes} == set(
+        rows.replace(",", " ").split()
+    )
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "Source: survey,\n",
+        "Collected at school in May,\nConfidential,\n",
+        "\nSource: survey\n",
+        "\nSource: survey, 2024\n",
+        "Total,4\n,\nn = 4,\n",
+    ],
+)
+def test_a_footer_is_no_node(footer):
+    graph = read(f"from,to\n{FRIENDS}Mary Jo,Di\nEd Wu,\n{footer}")
+    assert graph.nodes == ["Ana", "Bo", "Cy", "Mary Jo", "Ed Wu", "Di"]
+    assert says(graph, "below the table")
+
+
+@pytest.mark.parametrize("footer", [",\nConfidential,\n", "School survey,\n"])
+def test_a_last_row_that_may_be_a_footer_or_a_node_is_asked_about(footer):
+    with pytest.raises(ChoiceNeeded, match="stands alone below the edges"):
+        read(text := f"from,to\n{FRIENDS}{footer}")
+    assert len(read(text, layout="edges").nodes) == 5
+
+
+def test_a_footer_below_a_matrix():
+    table, expected = adjacency()
+    padding = "," * len(table)
+    assert edges(read(f"{table.to_csv()}{padding}\nSource: survey{padding}\n")) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ana Li Bo Wu\nBo Wu Cy Ng\nCy Ng Ana Li\nCy Ng Di Oz\n",
+        "from to\nAna Li Bo Wu 2\nBo Wu Cy Li 1\nCy Li Ana Li 1\n",
+        "New York Boston\nNew York Chicago\nBoston San Diego\nChicago San Diego\n",
+        "Pupil 1 Pupil 2\nPupil 2 Pupil 3\nPupil 3 Pupil 1\n",
+        "Ana Li park\nAna Li pool\nBo Wu park\nBo Wu gym\n",
+    ],
+)
+def test_names_are_not_split_at_their_spaces(text):
+    with pytest.raises(ChoiceNeeded, match="inside names"):
+        read(text)
+
+
+def test_a_cell_that_lists_neighbors_is_no_name():
+    with pytest.raises(ChoiceNeeded, match="'Bo; Cy' seems to list several"):
+        read("name,friends\nAna,Bo; Cy\nBo,Ana\nCy,Ana; Bo\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "n0,n4\nn0,n3\nn1,n4\nn2,n3\nn2,n5\nn1,n5\n",
+        "Ana,Bo\nAna,Ed\nCy,Di\nCy,Ed\nAl,Di\nAl,Bo\n",
+        "node1,node2\nn1,n2\nn2,n3\nn3,n4\nn4,n5\nn5,n6\nn6,n1\n",
+        "from,to,score\n1,2,-\n2,3,-\n3,4,-\n4,5,-\n5,6,-\n6,1,-\n",
+    ],
+)
+def test_six_plain_edges(text):
+    graph = read(text)
+    assert graph.sides is None and graph.adjacency.data.tolist() == [1] * 12

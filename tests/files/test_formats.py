@@ -390,3 +390,17 @@ def test_direction_is_kept_only_if_the_file_has_it():
     assert edges(arcs) == {("receiver b", "sender a"): 2, ("receiver c", "sender b"): 3}
     with pytest.raises(InputError, match="no direction"):
         read_graph(DOCUMENTS["gml"], directed=True)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b'*Vertices 3\n1 "a"\n2 "b"\n3 "c"\n*Arcs\n2 3\n*Edges\n1 2\n',
+        b'*Vertices 3\n1 "a"\n2 "b"\n3 "c"\n*Edgeslist\n1 2\n*Arcs\n2 3\n',
+        graphml(AB + BC.replace("/>", ' directed="true"/>')),
+    ],
+    ids=["edges last", "arcs last", "GraphML"],
+)
+def test_among_arcs_an_edge_goes_both_ways(data):
+    arcs = read_graph(data, directed=True).adjacency[:3, 3:]
+    assert arcs.toarray().tolist() == [[0, 1, 0], [1, 0, 1], [0, 0, 0]]
