@@ -2,7 +2,6 @@
 
 from functools import partial
 from pathlib import PurePosixPath
-from time import monotonic, sleep
 
 import streamlit as st
 
@@ -12,9 +11,7 @@ from geonmf.report.network import project_report
 from geonmf.ui.downloads import download
 from geonmf.ui.network.fitting import Shown, doubts
 from geonmf.ui.network.workspace import Workspace
-from geonmf.ui.shell import afterwards, stop_if_superseded
 
-SAVE_SECONDS = 60
 EXPORTS = (
     ("Memberships", "A row for each node; Refined adds 90% intervals.", ("CSV", "xlsx")),
     ("The graph", "With the memberships on its nodes, for Gephi.", ("GraphML", "GEXF")),
@@ -34,8 +31,12 @@ def saving_panels(shown: Shown) -> None:
             "you left off. The server keeps nothing."
         )
         label, save = f"Save the project ({SUFFIX})", partial(work.save, shown.result)
-        if st.download_button(label, save, stem + SUFFIX, type="primary", width="stretch"):
-            afterwards(partial(_rerun_once_saved, work))
+        # A rerun on the click could replace the button before its file has been asked for.
+        st.download_button(
+            label, save, stem + SUFFIX, on_click="ignore", type="primary", width="stretch"
+        )
+        if work.has_unsaved_names:
+            _rerun_once_saved(work)
     with right:
         st.markdown("**To show someone**")
         st.caption(
@@ -54,13 +55,11 @@ def saving_panels(shown: Shown) -> None:
     st.caption("Each chart has its own SVG and PNG buttons, at its top right.")
 
 
+@st.fragment(run_every=1)
 def _rerun_once_saved(work: Workspace) -> None:
     """The file is made outside any run, and the browser must then hear that it was."""
-    deadline = monotonic() + SAVE_SECONDS
-    while work.has_unsaved_names and monotonic() < deadline:
-        stop_if_superseded()
-        sleep(0.1)
-    st.rerun()
+    if not work.has_unsaved_names:
+        st.rerun()
 
 
 def _report(shown: Shown) -> bytes:
