@@ -36,7 +36,7 @@ def tab(app, title):
 
 
 def words(app):
-    shown = [*app.markdown, *app.caption, *app.warning, *app.success]
+    shown = [*app.markdown, *app.caption, *app.warning, *app.info, *app.success]
     return " ".join(element.value for element in shown).replace("\\", "").replace("\u2060", "")
 
 
@@ -91,6 +91,14 @@ def test_every_tab_of_every_example(example):
         assert "Click a K" in words(tab(app, "Choose K"))
         metrics = {x.label for x in tab(app, "Can I trust this?").metric}
         assert "Degrees only" in metrics and ("Error to expect" in metrics) == (graph.sides is None)
+
+
+def test_the_first_example_shows_the_circles_of_the_novel():
+    app = visit()
+    circles = [box.placeholder for box in app.text_input if box.label.startswith("Name of")]
+    for leader in ("Valjean", "Enjolras", "Thenardier", "Cosette", "Myriel", "Fantine"):
+        assert any(name.startswith(f"around {leader}") for name in circles)
+    assert not app.warning
 
 
 def test_southern_women_are_two_mode():
@@ -214,7 +222,7 @@ def test_a_project_by_a_method_that_the_server_lacks_opens():
 
 
 def test_doubts_come_before_the_picture():
-    assert "could not set all 8" in visit(k="8", method="geonmf").warning[0].value
+    assert "8 is finer than the suggested" in visit(k="8", method="geonmf").info[0].value
     strays = listed(nx.disjoint_union(nx.ring_of_cliques(3, 9), nx.path_graph(2)))
     assert "average membership: 2 of 29" in words(paste(visit(method="geonmf"), strays))
 

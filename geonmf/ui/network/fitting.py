@@ -19,7 +19,7 @@ from geonmf.ui.network.analysis import Analysis, FitResult
 from geonmf.ui.network.workspace import Workspace
 from geonmf.ui.picking import Picking
 from geonmf.ui.progress import Progress
-from geonmf.ui.text import warn
+from geonmf.ui.text import escaped, warn
 
 PICKING = Picking("network")
 MANY_UNPLACED = 0.02
@@ -78,7 +78,7 @@ def fitted(work: Workspace, progress: Progress) -> Shown | None:
         warn(f"{error} {'Lower K, or try' if work.k > 2 else 'Try'} another method.")
         return None
     if found := doubts(work, result.fit):
-        warn(" ".join(found))
+        (st.info if _is_finer(work, result.fit) else st.warning)(escaped(" ".join(found)))
 
     project = work.project(result)
     key = result, project.graph, project.names, project.label, project.groups
@@ -96,6 +96,11 @@ def doubts(work: Workspace, fit: Fit) -> list[str]:
             f"This graph shows no community structure. A fit with K = {fit.k} still draws a "
             "convincing picture, but it is likely to be a picture of noise."
         )
+    elif not fit.corners_found and _is_finer(work, fit):
+        found.append(
+            f"K = {fit.k} is finer than the suggested {work.analysis.suggested_k}, and some of "
+            "these communities may be chance."
+        )
     elif not fit.corners_found:
         found.append(
             f"{_label(fit.method)} could not set all {fit.k} communities clearly apart, so some "
@@ -109,6 +114,11 @@ def doubts(work: Workspace, fit: Fit) -> list[str]:
         if not work.opened and not work.data.choices.get("largest_component"):
             found.append("“How it is read” can keep the largest component alone.")
     return found
+
+
+def _is_finer(work: Workspace, fit: Fit) -> bool:
+    """Whether the graph has communities, and the fit looks for more than were suggested."""
+    return 1 < (work.analysis.suggested_k or 1) < fit.k
 
 
 def _label(method: str) -> str:

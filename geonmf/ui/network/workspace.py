@@ -18,6 +18,7 @@ from geonmf.ui.network.analysis import Analysis, FitResult, InputData, read_inpu
 from geonmf.ui.network.labelling import Labellings
 
 DEFAULT_METHOD = "refined"
+STARTING_K = {"les-miserables": 6}  # the circles of the novel; fewer would merge some
 MAX_NAME_LETTERS = 40
 # A project holds a graph and a node table, each up to the limits, and four n × K arrays.
 PROJECT_LIMITS = replace(APP_LIMITS, file_bytes=400_000_000, unpacked_bytes=800_000_000)
@@ -127,8 +128,8 @@ class Workspace:
 
     @property
     def k(self) -> int:
-        """The chosen K, if the graph allows it, or else the suggested one."""
-        k = self.chosen_k
+        """The chosen K, if the graph allows it, or else the example's or the suggested one."""
+        k = self.chosen_k or STARTING_K.get(self.example or "")
         if k and (2 <= k <= self.analysis.max_k or (self.opened and k == self.opened.fit.k)):
             return k
         return min(max(2, self.analysis.suggested_k or 2), self.analysis.max_k)
