@@ -33,9 +33,10 @@ def flows_chart(view: View, graph: Graph) -> Chart:
     }
     axis = {**community_axis(view, view.community_ids), "constrain": "domain", "automargin": True}
     down, across = ("", "main community") if graph.sides is None else map(plain, graph.side_names)
+    named = any(len(label) > 2 for label in labels)
     place = {"xref": "x domain", "yref": "y domain", "y": 1, "yanchor": "bottom"}
     layout = {
-        "xaxis": {**axis, "title": {"text": across}},
+        "xaxis": {**axis, "title": {"text": across}, "tickangle": -40 if named else 0},
         "yaxis": {**axis, "title": {"text": down}, "scaleanchor": "x", "autorange": "reversed"},
         "margin": {"t": 26},
         "annotations": [note(f"<b>Observed {unit}</b>", font={"size": 14}, **place)],

@@ -24,8 +24,15 @@ MAX_FOLLOWED = 3  # picked nodes whose neighbours are drawn
 NEIGHBOURS = 15  # of each of those
 EDGES_KEPT = 4  # of each node in the drawn part
 MAX_DRAWN_EDGES = 2500
-MAX_NAMES = 50
+MAX_NAMES = 30
 MAX_LABEL_LETTERS = 20
+# Plotly's names, in the order tried, with the label's offset in half widths and in lines.
+LABEL_POSITIONS = {
+    "top center": (0, 0.6),
+    "bottom center": (0, -0.6),
+    "middle right": (1, 0),
+    "middle left": (-1, 0),
+}
 
 
 def network_chart(view: View, adjacency: csr_array) -> Chart:
@@ -166,28 +173,36 @@ def _names(view: View, rows: Indices, points: Floats, degrees: Floats) -> Trace:
         [
             view.picked[:MAX_NAMES],
             leading[: fit.k],
-            bridges(fit, degrees, 2),
+            bridges(fit, degrees, BRIDGES),
             leading,
             rows[np.argsort(-degrees[rows], kind="stable")],
         ]
     )
     letter, line = np.ptp(points[rows], axis=0) * [0.015, 0.045]  # about, in a small chart
     left, right = points[rows, 0].min(), points[rows, 0].max()
-    labels: dict[int, str] = {}
+    labels: list[tuple[float, float, str, str]] = []
     boxes = np.zeros((0, 3))  # each label's centre and half its width
-    for row in ranked[np.isin(ranked, rows)].tolist():
+    for row in dict.fromkeys(ranked[np.isin(ranked, rows)].tolist()):
         text = shortened(fit.nodes[row], MAX_LABEL_LETTERS)
         half = (len(text) + 1) * letter / 2
         x, y = np.clip(points[row, 0], left + half / 2, right - half / 2), points[row, 1]
-        clear = (abs(boxes[:, 0] - x) >= boxes[:, 2] + half) | (abs(boxes[:, 1] - y) >= line)
-        if clear.all() and row not in labels and len(labels) < MAX_NAMES:
-            labels[row], boxes = text, np.vstack([boxes, [x, y, half]])
+        for position, (across, up) in LABEL_POSITIONS.items():
+            box = x + across * (half + letter), y + up * line, half
+            apart = abs(boxes[:, :2] - box[:2])
+            clear = (apart[:, 0] >= boxes[:, 2] + half) | (apart[:, 1] >= 0.8 * line)
+            if clear.all() and (not across or left <= box[0] - half <= right - 2 * half):
+                labels.append((x, y, plain(text), position))
+                boxes = np.vstack([boxes, box])
+                break
+        if len(labels) == MAX_NAMES:
+            break
+    xs, ys, texts, positions = zip(*labels, strict=True)
     return scatter(
-        boxes[:, :2],
+        np.column_stack([xs, ys]),
         mode="markers+text",
         marker={"size": 8, "opacity": 0},  # lifts the text clear of the dot
-        text=list(map(plain, labels.values())),
-        textposition="top center",
+        text=list(texts),
+        textposition=list(positions),
         textfont={"size": 12, "shadow": "auto"},
         cliponaxis=False,
         hoverinfo="skip",

@@ -19,6 +19,7 @@ from geonmf.evaluate.splits import STABLE, Level, shared_members
 THICKNESS = 0.4  # of a row of communities, where rows are 1 apart
 GAPS = 0.12  # of a row's length, between its communities
 ROW_LETTERS = 55  # about, in a chart of half the page
+LEAST_LETTERS = 10
 LEAST_RIBBON = 0.15  # of the members of the community that it leads to
 
 
@@ -59,6 +60,7 @@ def splits_chart(levels: Sequence[Level], choice: Choice | None, view: View) -> 
     layout: dict[str, Any] = {
         "barmode": "overlay",
         "showlegend": False,
+        "uniformtext": {"mode": "hide", "minsize": 11},
         "margin": {"t": 24, "b": 26},
         "xaxis": {**bare, "domain": [0, 0.8], "range": [-0.005, 1.005]},
         "yaxis": {
@@ -108,8 +110,7 @@ def _bars(
             "line": {"color": colours, "width": 1},
             "pattern": {"shape": hatching, "size": 6, "solidity": 0.25},
         },
-        "text": [_fitting(*pair) for pair in zip(names, lengths, strict=True)],
-        "constraintext": "none",
+        "text": [_first_name(*pair) for pair in zip(names, lengths, strict=True)],
         "textposition": "inside",
         "insidetextanchor": "middle",
         "textangle": 0,
@@ -120,10 +121,10 @@ def _bars(
     }
 
 
-def _fitting(names: list[str], length: float) -> str:
-    """The first name, cut to a bar of this length, or nothing if too little of it would be left."""
-    room = int(length * ROW_LETTERS)
-    return plain(shortened(names[0], room)) if names and room >= min(len(names[0]), 7) else ""
+def _first_name(names: list[str], length: float) -> str:
+    """Cut to about a bar of this length. Plotly hides it if it still does not fit."""
+    room = max(LEAST_LETTERS, int(length * ROW_LETTERS))
+    return plain(shortened(names[0], room)) if names else ""
 
 
 def _ribbons(
