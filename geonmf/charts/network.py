@@ -24,7 +24,7 @@ MAX_FOLLOWED = 3  # picked nodes whose neighbours are drawn
 NEIGHBOURS = 15  # of each of those
 EDGES_KEPT = 4  # of each node in the drawn part
 MAX_DRAWN_EDGES = 2500
-MAX_NAMES = 30
+MAX_NAMES = 24
 MAX_LABEL_LETTERS = 20
 # Plotly's names, in the order tried, with the label's offset in half widths and in lines.
 LABEL_POSITIONS = {
@@ -189,7 +189,7 @@ def _names(view: View, rows: Indices, points: Floats, degrees: Floats) -> Trace:
         for position, (across, up) in LABEL_POSITIONS.items():
             box = x + across * (half + letter), y + up * line, half
             apart = abs(boxes[:, :2] - box[:2])
-            clear = (apart[:, 0] >= boxes[:, 2] + half) | (apart[:, 1] >= 0.8 * line)
+            clear = (apart[:, 0] >= boxes[:, 2] + half) | (apart[:, 1] >= line)
             if clear.all() and (not across or left <= box[0] - half <= right - 2 * half):
                 labels.append((x, y, plain(text), position))
                 boxes = np.vstack([boxes, box])

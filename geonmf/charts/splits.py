@@ -60,8 +60,8 @@ def splits_chart(levels: Sequence[Level], choice: Choice | None, view: View) -> 
     layout: dict[str, Any] = {
         "barmode": "overlay",
         "showlegend": False,
-        "uniformtext": {"mode": "hide", "minsize": 11},
-        "margin": {"t": 24, "b": 26},
+        "uniformtext": {"mode": "hide", "minsize": 9},
+        "margin": {"t": 24, "b": 46},
         "xaxis": {**bare, "domain": [0, 0.8], "range": [-0.005, 1.005]},
         "yaxis": {
             "tickvals": list(range(len(levels))),
@@ -70,9 +70,9 @@ def splits_chart(levels: Sequence[Level], choice: Choice | None, view: View) -> 
             "showgrid": False,
             "fixedrange": True,
         },
-        "xaxis2": {**bare, "domain": [0.83, 1], "showticklabels": True, "nticks": 3},
+        "xaxis2": {**bare, "domain": [0.83, 1], "showticklabels": True, "nticks": 3, "tickangle": 0},
         "annotations": [
-            note("Hatched: changes when a fifth of the edges are left out."),
+            note("Hatched: changes when a fifth of the edges are left out.", yshift=-22),
             note("predicts better →", x=1, xanchor="right", y=1, yanchor="bottom"),
         ],
     }

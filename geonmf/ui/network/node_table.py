@@ -101,7 +101,8 @@ def score_panel(project: Project) -> None:
     if (groups := project.groups) is None:
         return
     scores = agreement(project.fit.memberships, groups.memberships, groups.known)
-    row = st.container(horizontal=True, gap="large", border=True, vertical_alignment="center")
+    card = st.container(border=True, gap=None)
+    row = card.container(horizontal=True, gap="medium")
     for label, value, meaning in (
         ("In the right group", f"{scores.same_main:.0%}", "By each node's main community."),
         ("Error against the groups", error_text(scores.error), "‖Θ̂ − Θ‖ / ‖Θ‖; 0 is perfect."),
@@ -109,4 +110,4 @@ def score_panel(project: Project) -> None:
         ("Rank correlation", f"{scores.rank_correlation:.2f}", "Spearman's, over the groups."),
     ):
         row.metric(label, value, help=meaning, width="content")
-    row.caption(escaped(" ".join([f"{counted(len(groups.names), 'group')}.", *groups.notes])))
+    card.caption(escaped(" ".join([f"{counted(len(groups.names), 'group')}.", *groups.notes])))
