@@ -50,12 +50,6 @@ class Spectrum:
         return int(np.count_nonzero(self.observed < self.band[0]))
 
     @property
-    def signal_to_noise(self) -> float:
-        """|λ_K| / σ on this graph, where the band is 4σ wide."""
-        weakest = np.abs(self.signal).min() if len(self.signal) == self.k else 0
-        return float(4 * weakest / max(self.band[1] - self.band[0], 1))
-
-    @property
     def summary(self) -> str:
         """What the counts mean, in a sentence or two."""
         where = "above zero" if self.band == (0, 0) else "above the band"

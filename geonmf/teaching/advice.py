@@ -60,11 +60,14 @@ def slack_effect(stages: Stages) -> str:
     return f"Your ε₀ = {stages.slack:g} does no harm: {without} {diagnose(own)}"
 
 
-def usable_signal(settings: Settings) -> float:
-    """The predicted λ_K / σ of the graph or half in use. It is 0 if any signal is negative."""
-    if _has_negative_signal(settings):
-        return 0
+def signal_in_use(settings: Settings) -> float:
+    """The predicted |λ_K| / σ of the graph, or of one half of it in the split-sample form."""
     return signal_to_noise(settings) / (2**0.5 if settings.method == SPLIT else 1)
+
+
+def usable_signal(settings: Settings) -> float:
+    """As `signal_in_use`, but 0 if any signal is negative, since GeoNMF drops that."""
+    return 0 if _has_negative_signal(settings) else signal_in_use(settings)
 
 
 def _has_negative_signal(settings: Settings) -> bool:

@@ -19,6 +19,8 @@ from geonmf.charts.view import node_order, sampled_rows, view_of
 from geonmf.methods.geonmf import MAX_CONDITION, refit_rates
 from geonmf.methods.geonmf_split import cluster_radius, cover, split_nodes
 from geonmf.run.spectrum import Spectrum, spectrum
+from geonmf.settings import Settings
+from geonmf.teaching.advice import signal_in_use
 from geonmf.teaching.exhibit import Exhibit, Reading
 from geonmf.teaching.stages import Stages
 
@@ -94,13 +96,18 @@ def eigenvalues(stages: Stages) -> Exhibit:
     charts = {f"The largest eigenvalues of {matrix}": spectrum_chart(found)}
     if settings.noise_free:
         return Exhibit(charts, remark=f"Noise-free is on, so there is no band. {found.summary}")
-    ratio = Reading("Signal ÷ noise", found.signal_to_noise, ".1f")
-    return Exhibit(charts, {"clear": clear_of_noise(found), "ratio": ratio}, found.summary)
+    readings = {"clear": clear_of_noise(found), "ratio": signal_reading(settings)}
+    return Exhibit(charts, readings, found.summary)
 
 
 def clear_of_noise(found: Spectrum) -> Reading:
     """The number of eigenvalues above the band, as every card and lesson names it."""
     return Reading("Eigenvalues above the noise", found.clear, ".0f")
+
+
+def signal_reading(settings: Settings) -> Reading:
+    """The model's |λ_K| / σ, which the Playground and a sweep's table give too."""
+    return Reading("Signal ÷ noise", signal_in_use(settings), ".1f")
 
 
 def embedding(stages: Stages) -> Exhibit:

@@ -24,6 +24,25 @@ def test_the_theory_predicts_the_spectrum(changes):
     assert found.band == pytest.approx((-edge, edge), rel=0.15)
 
 
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"hubs": 0.8},
+        {"hubs": 1.2, "rho": 0.03},
+        {"teams_per_node": 1},
+        {"teams_per_node": 4, "imbalance": 3},
+        {"teams_per_node": 6, "hubs": 0.8},
+    ],
+)
+def test_the_theory_sees_hubs_and_teams(changes):
+    found = [spectrum_of(n=1000, seed=seed, **changes) for seed in range(3)]
+    chosen = Settings(n=1000, **changes)
+    signal, width = np.mean([(x.signal.sum(), np.ptp(x.band)) for x in found], axis=0)
+    # Their sum, because a few large hubs push equal eigenvalues apart.
+    assert signal_eigenvalues(chosen).sum() == pytest.approx(signal, rel=0.2)
+    assert 4 * noise_level(chosen) == pytest.approx(width, rel=0.2)
+
+
 @pytest.mark.parametrize(("alpha", "clear"), [(0.8, 3), (4.5, 1)])
 def test_the_last_eigenvalue_leaves_the_band_above_the_threshold(alpha, clear):
     chosen = {"n": 1000, "rho": 0.15, "alpha": alpha}

@@ -97,7 +97,8 @@ def test_the_playground_says_what_a_preset_is_named_for(preset, words):
     assert words in diagnose(run(presets()[preset]))
 
 
-@pytest.mark.parametrize(("rho", "beta_min"), product((0.1, 0.2, 0.6), (0.2, 0.4, 1)))
+@pytest.mark.parametrize("rho", [0.1, 0.2, 0.6])
+@pytest.mark.parametrize("beta_min", [0.2, 0.4, 1])
 def test_the_lesson_on_lengths_shows_its_answer_or_says_why_not(rho, beta_min):
     lesson = lessons()["longest"]
     exhibit = lesson.exhibit(lesson.trial({"rho": rho, "beta_min": beta_min}))

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 
 from geonmf.errors import FitError
 from geonmf.run import run
+from geonmf.run.diagnosis import diagnose
 from geonmf.settings import CONTROLS, Control, Settings
 from geonmf.teaching.advice import slack_effect, way_back
 from geonmf.teaching.catalogue import lessons
@@ -141,6 +143,13 @@ def test_card_six_names_the_grouping_that_it_shows():
 def test_the_change_of_basis_puts_the_stars_on_the_corners():
     (chart,) = CARDS["Basis"].exhibit(stages_of(SMALL), 1).charts.values()
     np.testing.assert_allclose(np.hypot(chart.data[2]["x"], chart.data[2]["y"]), 1)
+
+
+@pytest.mark.parametrize("changes", [{}, {"hubs": 0.2}, {"hubs": 0.8, "rho": 0.005}])
+def test_the_spectrum_and_the_playground_give_one_signal_to_noise(changes):
+    settings = replace(SMALL, **changes)
+    quoted = re.search(r"([\d.]+) times the noise", diagnose(run(settings)))[1]
+    assert readings("Spectrum", settings)["ratio"] == pytest.approx(float(quoted), abs=0.05)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -10,7 +10,7 @@ from geonmf.run.spectrum import spectrum
 from geonmf.settings import Settings
 from geonmf.teaching.exhibit import Exhibit, Reading, setting_knob
 from geonmf.teaching.lesson import Claim, Lesson, Series, Trial, Values
-from geonmf.teaching.pictures import clear_of_noise
+from geonmf.teaching.pictures import clear_of_noise, signal_reading
 
 DENSITIES = (0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5)
 
@@ -43,7 +43,7 @@ def experiment(trial: Trial) -> Exhibit:
     return Exhibit(
         {"The largest eigenvalues": spectrum_chart(found), "The error · pink marks your ρ": curve},
         {
-            "ratio": Reading("Signal ÷ noise", found.signal_to_noise, ".1f"),
+            "ratio": signal_reading(settings),
             "clear": clear_of_noise(found),
             "relative": Reading(
                 "Error, as a part of guessing's", error and error / guessing, ".0%"
