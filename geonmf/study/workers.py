@@ -1,7 +1,7 @@
 """Worker processes whose calls are ranked, can be cancelled as they run, and fail one by one.
 
 A loky pool fails every waiting call when one of its processes dies, and cannot end just one. So
-each process here is a pool of its own, and is given one call at a time.
+each process here is a pool of its own, and is given one call at a time unless all are brief.
 """
 
 import math
@@ -21,6 +21,7 @@ from loky import ProcessPoolExecutor
 
 IDLE_SECONDS = 30.0
 GRACE_SECONDS = 1.5  # a cancelled call has this long to end by itself, which saves a restart
+BRIEF_CALLS_QUEUED = 3  # in each process, which would otherwise wait for the busy caller's GIL
 ENVIRONMENT = {
     **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")},
     "VECLIB_MAXIMUM_THREADS": "1",
@@ -40,17 +41,21 @@ class Workers:
     low_priority : bool
         Whether the processes give way to all others.
     including_caller : bool
-        Whether a thread of this process stands in for one of them. It needs no time to start, but
-        its calls cannot be cut short.
+        For brief calls: a thread of this process stands in for one of the processes. It needs no
+        time to start, but its calls cannot be cut short. The others keep their next calls queued,
+        and lose those too if they die.
     """
 
     def __init__(self, size: int, low_priority: bool = False, including_caller: bool = False):
         self.size, self._low_priority = size, low_priority
         self._waiting: PriorityQueue[tuple[float, int, Any]] = PriorityQueue()
         self._arrivals, self._lock, self._closed = count(), Lock(), False
+        # A process is listed once for each call that it can take, or has taken.
         self._idle: list[ProcessPoolExecutor] = []  # the last one used is the likeliest to be warm
-        self._busy: set[ProcessPoolExecutor] = set()
-        for number in range(size):
+        self._busy: list[ProcessPoolExecutor] = []
+        self._calls_each = BRIEF_CALLS_QUEUED if including_caller else 1
+        self._threads = including_caller + (size - including_caller) * self._calls_each
+        for number in range(self._threads):
             here = including_caller and number == 0
             Thread(target=self._serve, args=(here,), daemon=True).start()
 
@@ -92,10 +97,11 @@ class Workers:
     def _start(self, function: Any, argument: Any) -> tuple[ProcessPoolExecutor, Future[Any]]:
         with self._lock:
             while not self._closed:
-                process = self._idle.pop() if self._idle else self._new_process()
+                self._idle = self._idle or [self._new_process()] * self._calls_each
+                process = self._idle.pop()
                 with suppress(BrokenExecutor):  # it has died, and is dropped
                     running = process.submit(function, argument)
-                    self._busy.add(process)
+                    self._busy.append(process)
                     return process, running
         raise ChildProcessError("The workers were closed.")
 
@@ -110,11 +116,11 @@ class Workers:
 
     def close(self) -> None:
         """End the processes now. Calls that are waiting are never made."""
-        for _ in range(self.size):
+        for _ in range(self._threads):
             self._waiting.put((-math.inf, next(self._arrivals), None))
         with self._lock:
             self._closed = True
-            for process in (*self._idle, *self._busy):
+            for process in {*self._idle, *self._busy}:
                 process.shutdown(kill_workers=True)
 
 

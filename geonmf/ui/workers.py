@@ -1,6 +1,7 @@
 """The worker processes that all visitors share, and the Bayes floor that they compute."""
 
 import math
+import threading
 from concurrent.futures import wait
 from functools import cache
 
@@ -24,6 +25,9 @@ def close_workers() -> None:
     """For the server's end: a signal leaves loky no chance to tidy up by itself."""
     shared_workers().close()
     shared_workers.cache_clear()
+    for thread in threading.enumerate():
+        if thread.name == "QueueFeederThread":  # until it ends, loky reports its locks as leaked
+            thread.join(timeout=1)
 
 
 def floor_for(settings: Settings) -> float:

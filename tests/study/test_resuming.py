@@ -187,39 +187,57 @@ def test_the_command_names_bad_input(words, message, tmp_path, capsys):
     assert message in said and said.count("\n") == 1 and not list(tmp_path.iterdir())
 
 
-def started(path, repeats):
-    """The command, and its worker."""
-    words = f"sweep --vary rho=0.1:1:4 --n 300 --repeats {repeats} --workers 2".split()
-    command = subprocess.Popen(
-        [sys.executable, "-m", "geonmf", *words, "--out", path],
-        cwd=ROOT,
-        stderr=subprocess.PIPE,
-        text=True,
-        start_new_session=True,
-    )
-    return command, until(lambda: workers_of(command))[0]
+DYING_ONCE = """
+import os, pathlib
+
+def method(adjacency, k):
+    if not (mark := pathlib.Path("died")).exists():
+        mark.touch()
+        os._exit(1)
+    return adjacency[:, :k]
+"""
 
 
-def test_a_worker_that_dies_loses_its_own_run_and_resuming_makes_it(tmp_path):
-    command, worker = started(path := tmp_path / "study.csv", repeats=25)
-    worker.kill()
-    said = command.communicate()[1]
-    assert command.returncode == 1 and "tries them again" in said
-    before = read(path)
-    assert len(before) == 100 and before.failure.dropna().str.contains("terminated").tolist() == [
-        True
-    ]
-    assert main(list(map(str, command.args[3:]))) == 0
-    after = read(path)
-    assert len(after) == 100 and not after.failed.any()
-    assert after.seconds[:99].tolist() == before.seconds.dropna().tolist()
+def test_a_worker_that_dies_loses_its_own_run_and_resuming_makes_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    (tmp_path / "dying.py").write_text(DYING_ONCE)
+    words = "sweep --vary rho=0.5,1 --n 100 --methods dying:method --workers 1 --out study.csv"
+    command = [sys.executable, "-m", "geonmf", *words.split()]
+    first = subprocess.run(command, capture_output=True, text=True)
+    assert first.returncode == 1 and "tries them again" in first.stderr
+    before = read(tmp_path / "study.csv")
+    assert len(before) == 6 and before.failed.sum() == 1 and "terminated" in before.failure[0]
+    subprocess.run(command, check=True)
+    after = read(tmp_path / "study.csv")
+    assert len(after) == 6 and not after.failed.any()
+    assert after.seconds[:5].tolist() == before.seconds.dropna().tolist()
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs process groups")
 @pytest.mark.parametrize("ending", ["Ctrl+C", "killed"])
 def test_an_interrupted_command_keeps_its_rows_and_leaves_no_process(ending, tmp_path):
-    command, worker = started(path := tmp_path / "study.csv", repeats=5000)
+    words = [
+        "sweep",
+        "--vary",
+        "rho=0.1:1:4",
+        "--n",
+        "300",
+        "--repeats",
+        "5000",
+        "--workers",
+        "2",
+        "--out",
+    ]
+    command = subprocess.Popen(
+        [sys.executable, "-m", "geonmf", *words, path := tmp_path / "study.csv"],
+        cwd=ROOT,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    )
     try:
+        worker = until(lambda: workers_of(command))[0]
         until(lambda: path.read_text().count("\n") > 30)
         if ending == "Ctrl+C":
             os.killpg(command.pid, signal.SIGINT)

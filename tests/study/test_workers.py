@@ -39,6 +39,19 @@ def test_workers_are_bounded_and_go_with_the_pool_even_mid_call():
     assert len(ids) <= 2 and not any(map(psutil.pid_exists, ids))
 
 
+def test_a_process_keeps_brief_calls_queued(tmp_path):
+    def pid_once_there(path):
+        while not path.exists():
+            time.sleep(0.01)
+        return os.getpid()
+
+    with closing(Workers(2, including_caller=True)) as pool:
+        calls = [pool.submit(pid_once_there, tmp_path / "go") for _ in range(10)]
+        until(lambda: len(pool._busy) == workers.BRIEF_CALLS_QUEUED)
+        (tmp_path / "go").touch()
+        assert len({call.result() for call in calls} - {os.getpid()}) == 1
+
+
 @pytest.mark.filterwarnings("ignore:A worker stopped")  # if a call comes just as it leaves
 @pytest.mark.skipif(not hasattr(os, "nice"), reason="needs priorities")
 def test_workers_have_low_priority_and_one_thread_and_leave_when_idle(monkeypatch):
