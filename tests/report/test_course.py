@@ -8,8 +8,8 @@ import pytest
 from geonmf.cli import course as command
 from geonmf.cli import main
 from geonmf.errors import InputError
+from geonmf.report.course import MATHML_CORRECTIONS, _mathml, write_course
 from geonmf.report.course import pages as content
-from geonmf.report.course import write_course
 from geonmf.report.course.pages import course_pages
 from geonmf.teaching.catalogue import lessons
 
@@ -55,6 +55,11 @@ def test_the_frames_are_the_lessons_own_charts(small, tmp_path, monkeypatch):
         charts = lesson.exhibit(lesson.trial({"view": view, "words": words})).charts.values()
         stored = [each["chart"] for each in frames[str(position)]["charts"]]
         assert stored == [json.loads(chart.to_json()) for chart in charts]
+
+
+def test_relations_and_norms_are_spaced_as_in_latex():
+    mathml = _mathml(r"z \sim \{ i : \lVert X \rVert^{1/2} \}")
+    assert all(corrected in mathml for corrected in MATHML_CORRECTIONS.values())
 
 
 def test_every_page_has_its_formulas_rendered_and_links_only_to_the_site(pages, tmp_path):

@@ -17,6 +17,14 @@ from geonmf.report.course.pages import Page, course_pages
 from geonmf.settings import written
 from geonmf.version import __version__
 
+# Left as the converter writes them, relations get no space, and a norm's bars grow to a fraction's.
+MATHML_CORRECTIONS = {
+    "<mi>:</mi>": "<mo>:</mo>",
+    "<mi>&#x0007E;</mi>": "<mo>∼</mo>",
+    "<mo>&#x02016;</mo>": '<mo stretchy="false" lspace="0" rspace="0">‖</mo>',
+    "<mo>&#x0002F;</mo>": '<mo lspace="0" rspace="0">/</mo>',
+}
+
 
 def write_course(
     folder: str | os.PathLike[str],
@@ -74,8 +82,14 @@ def _templates() -> Environment:
     templates.globals["version"] = __version__
     templates.filters |= {
         "markdown": lambda text: Markup(markdown.render(text)),
-        "math": lambda latex: Markup(convert(latex, display="block")),
-        "inline_math": lambda latex: Markup(convert(latex)),
+        "math": _mathml,
         "written": written,
     }
     return templates
+
+
+def _mathml(latex: str, display: str = "block") -> Markup:
+    mathml = convert(latex, display=display)
+    for converted, corrected in MATHML_CORRECTIONS.items():
+        mathml = mathml.replace(converted, corrected)
+    return Markup(mathml)

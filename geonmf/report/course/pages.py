@@ -23,7 +23,7 @@ from geonmf.teaching.stages import SPLIT, WHOLE, Stages
 from geonmf.teaching.steps import SLACK, STEPS, Step
 
 MAX_STOPS = 22  # of a setting's slider on a card
-MAX_NODES = 5000  # likewise
+MAX_CARD_NODES = 5000  # likewise
 PLAYGROUND = Settings(n=600)
 PLAYGROUND_CONTROLS = (
     setting_knob("k", (2, 3, 4, 5, 6), 3),
@@ -112,7 +112,7 @@ def _step_page(number: int, method: str) -> Page:
 
 
 def _with_fewer_stops(control: Control) -> Control:
-    stops = [stop for stop in control.stops if stop <= MAX_NODES]
+    stops = [stop for stop in control.stops if stop <= MAX_CARD_NODES]
     stride = -(-len(stops) // MAX_STOPS)
     kept = {*stops[::stride], stops[-1], control.default}
     return replace(control, stops=tuple(sorted(kept)))
