@@ -22,9 +22,9 @@ TEXT = (
     "chance decides the edge."
 )
 FORMULA = (
-    r"z \sim \theta_i, \quad z' \sim \theta_j, \quad "
-    r"A_{ij} \sim \operatorname{Bernoulli}(\rho B_{z z'}) \qquad \Rightarrow \qquad "
-    r"P_{ij} = \rho\, \theta_i B \theta_j^{\top}"
+    r"\begin{array}{c} z \sim \theta_i, \;\; z' \sim \theta_j, \;\; "
+    r"A_{ij} \sim \operatorname{Bernoulli}(\rho B_{z z'}) \\ "
+    r"\Rightarrow \quad P_{ij} = \rho\, \theta_i B \theta_j^{\top} \end{array}"
 )
 SOURCE = (
     "This is the MMSB of Airoldi, Blei, Fienberg and Xing, *Mixed Membership Stochastic "

@@ -4,6 +4,7 @@ from driving import metric, plot, slider
 from playwright.sync_api import expect
 
 from geonmf.teaching.catalogue import lessons
+from geonmf.teaching.story import MOMENTS, story
 
 
 def test_a_student_walks_through_the_cards(page, url):
@@ -41,31 +42,32 @@ def test_a_lesson_from_prediction_to_playground(page, url):
     expect(page).to_have_url(re.compile(r"cross=0\.9"))
 
 
-def test_every_lesson_fits_a_projector(page, url):
+def test_the_story_plays_and_it_and_every_lesson_fit_a_projector(page, url):
     page.set_viewport_size({"width": 1366, "height": 768})
-    page.goto(f"{url}/lessons")
-    main = page.get_by_test_id("stMain")
+    main, buttons = page.get_by_test_id("stMain"), page.get_by_test_id("stButton")
+    page.goto(f"{url}/model?moment={len(MOMENTS) - 1}")
+    plot(page, "story-3")
+    expect(metric(page, "Counts miss P by")).to_be_visible()
+    expect(main).to_have_js_property("scrollHeight", 768)
+    buttons.get_by_text("Play").click()
+    expect(metric(page, "Counts miss P by")).to_have_count(0)  # though no run ends while it plays
+    expect(page.get_by_text("takes role").first).to_be_visible()
+    buttons.get_by_text("Pause").click()
+    expect(page).not_to_have_url(re.compile(f"moment={len(MOMENTS) - 1}"))
+    expect(buttons.get_by_text("Play")).to_be_visible()
+    kept = story(int(re.search(r"moment=(\d+)", page.url)[1]))
+    expect(page.get_by_text(kept.remark, exact=True).first).to_be_visible()
+
+    page.get_by_role("link", name="Lessons").click()
     for lesson in lessons().values():
-        expect(page.get_by_role("heading", name=lesson.question)).to_be_visible()
-        expect(page.get_by_text(lesson.task[:30])).to_be_visible()
+        expect(main.locator("h3")).to_have_text(lesson.question)
+        expect(main).to_contain_text(lesson.task[:30])
         plot(page, "lesson-1")
         expect(main).to_have_js_property("scrollHeight", 768)
-        page.get_by_role("tab", name="See the result").click()
-        expect(page.get_by_text(lesson.verdict(None))).to_be_visible()
+        main.locator("[role=tab]").last.dispatch_event("click")
+        expect(main.get_by_text(lesson.verdict(None))).to_be_visible()
         expect(main).to_have_js_property("scrollHeight", 768)
-        page.get_by_role("button", name="Next").click()
-
-
-def test_the_story_plays_pauses_and_keeps_its_place(page, url):
-    page.goto(f"{url}/model?moment=15")
-    page.get_by_role("button", name="Play").click()
-    expect(metric(page, "Pairs")).not_to_have_text("5")
-    page.get_by_role("button", name="Pause").click()
-    expect(page.get_by_role("button", name="Play")).to_be_visible()
-    expect(page).not_to_have_url(re.compile("moment=15"))
-    pairs = metric(page, "Pairs").inner_text()
-    page.reload()
-    expect(metric(page, "Pairs")).to_have_text(pairs)
+        buttons.get_by_text("Next").dispatch_event("click")  # a real click waits for still frames
 
 
 def test_the_glossary_leads_to_a_card(page, url):

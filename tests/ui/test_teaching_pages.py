@@ -116,7 +116,7 @@ def test_the_story_steps_and_finishes(monkeypatch):
     assert "Airoldi, Blei, Fienberg and Xing" in said(app.caption)
     for words, pairs in (("takes role", "0"), ("chance of heads is", "0"), (" edge.", "1")):
         press(app, "Step")
-        assert words in app.markdown[-1].value.replace("\\", "")
+        assert words in next(x for x in app.markdown if x.value.startswith("Node ")).value
         assert metrics(app)["Pairs, of 66"] == pairs
     press(app, "Finish")
     assert metrics(app)["Graphs"] == "10,000"

@@ -110,7 +110,7 @@ LESSON = Lesson(
     "1/ρ, while the measured error goes about like 1/√ρ. What counts is a node's number of edges, "
     "which grows with ρn: four times the edges, half the error.",
     formula=r"\frac{\lVert \hat\Theta - \Theta \rVert_F}{\lVert \Theta \rVert_F} = "
-    r"O\!\left(\frac{K^3 \sqrt{\log n}}{\beta_{\min}^3\, \rho \sqrt{n}}\right)",
+    r"O\!\left(\frac{K^3 \sqrt{\log\, n}}{\beta_{\min}^3\, \rho \sqrt{n}}\right)",
     assumes="B is diagonal, the communities are equal in size and have pure nodes, and the sample "
     "is split. A bound says how bad the error can be, not how bad it is.",
     claims=(

@@ -109,7 +109,7 @@ def study_panel(plan: Plan, job: Job) -> None:
             st.rerun()  # only a whole run can end the refreshing, or change its pace
         table = to_table(job.study, job.results)
         with st.container(border=True, gap="xsmall"):
-            chart("study", view_chart(plan, table), 500, lambda rows: _pick(plan, table, rows))
+            chart("study", view_chart(plan, table), 450, lambda rows: _pick(plan, table, rows))
             st.caption(
                 escaped(view_caption(plan, job.finished))
                 + " **Click to open that run in the Playground.**"

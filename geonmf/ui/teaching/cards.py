@@ -10,7 +10,7 @@ from geonmf.errors import FitError, InputError
 from geonmf.methods import METHODS
 from geonmf.run.diagnosis import diagnose
 from geonmf.settings import Control, Settings
-from geonmf.teaching.advice import slack_effect, way_back
+from geonmf.teaching.advice import WayBack, slack_effect, way_back
 from geonmf.teaching.exhibit import slider
 from geonmf.teaching.stages import SPLIT, WHOLE, Stages
 from geonmf.teaching.steps import SLACK, STEPS
@@ -75,8 +75,8 @@ def step_card(number: int) -> tuple[bool, list[View]]:
 
     stages = exhibit = None
     with picture:
-        with st.container():
-            noticed = number >= FIRST_SPOILED_BY_NOISE and _offer_way_back(settings)
+        back = way_back(settings) if number >= FIRST_SPOILED_BY_NOISE else None
+        _offer(back)
         try:
             stages = _stages(settings, slack)
             with queued(is_large(settings)):
@@ -90,7 +90,7 @@ def step_card(number: int) -> tuple[bool, list[View]]:
             with st.container():
                 if last:
                     verdict_panel(stages.run, reason=slack_effect(stages))
-            height = CHART_HEIGHTS[len(exhibit.charts)] - 70 * last - 70 * noticed
+            height = CHART_HEIGHTS[len(exhibit.charts)] - 70 * last - 70 * bool(back)
             show_charts("step", exhibit, height, PICKING.pick)
 
     with words:
@@ -141,12 +141,13 @@ def split_switch() -> None:
         )
 
 
-def _offer_way_back(settings: Settings) -> bool:
-    if back := way_back(settings):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.warning(escaped(back.notice))
-            st.button(back.label, on_click=address.change_settings, args=(back.changes,))
-    return back is not None
+def _offer(back: WayBack | None) -> None:
+    if back is None:
+        st.empty()  # in place of the last run's notice
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.warning(escaped(back.notice))
+        st.button(back.label, on_click=address.change_settings, args=(back.changes,))
 
 
 def _followed(settings: Settings) -> Settings:

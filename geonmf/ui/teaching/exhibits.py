@@ -1,6 +1,6 @@
 """Controls, readings and charts, as the story, the steps and the lessons show them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -12,6 +12,8 @@ from geonmf.ui import address
 from geonmf.ui.components import Slider, chart, sliders
 from geonmf.ui.controls import bound
 from geonmf.ui.text import escaped, warn
+
+ROW_PLACES = 4
 
 
 def from_link(name: str, parse: Callable[[str], Any], default: Any) -> Any:
@@ -55,17 +57,16 @@ def knob_widget(key: str, knob: Control, value: float) -> None:
 
 def show_readings(exhibit: Exhibit) -> None:
     """The numbers, in a row."""
-    if exhibit.readings:
-        with st.container(horizontal=True, gap="medium"):
-            for reading in exhibit.readings.values():
-                st.metric(reading.label, str(reading), width="content")
+    row = _row_of(len(exhibit.readings), lambda: st.container(horizontal=True, gap="medium"))
+    for reading in exhibit.readings.values():
+        row.metric(reading.label, str(reading), width="content")
 
 
 def show_charts(
     key: str, exhibit: Exhibit, height: int, on_pick: Callable[[list[Any]], None] | None = None
 ) -> None:
     """The charts side by side, with the remark under them."""
-    columns: Sequence[Any] = st.columns(len(exhibit.charts))
+    columns = _row_of(len(exhibit.charts), lambda: st.columns(len(exhibit.charts)))
     for place, (title, shown) in enumerate(exhibit.charts.items()):
         with columns[place]:
             name, dot, rest = title.partition(" · ")
@@ -73,3 +74,15 @@ def show_charts(
             chart(f"{key}-{place + 1}", shown, height, on_pick)
     if exhibit.remark:
         st.markdown(escaped(exhibit.remark))
+    else:
+        st.empty()  # in place of the last run's
+
+
+def _row_of(count: int, make: Callable[[], Any]) -> Any:
+    """A row for `count` elements, in a place that no longer row has used.
+
+    Streamlit removes the last run's spare elements only when a run ends, and slow work delays that.
+    """
+    own = min(count, ROW_PLACES)
+    places = [make() if place == own else st.empty() for place in range(1, ROW_PLACES + 1)]
+    return places[own - 1]

@@ -67,7 +67,7 @@ def heading(name: str, lesson: Lesson, trial: Trial) -> None:
             names,
             format_func=lambda each: f"{names.index(each) + 1}. {lessons()[each].question}",
             label_visibility="collapsed",
-            width=300,
+            width=270,
             **bound("lesson", name, open_lesson),
         )
         following = names[(place + 1) % len(names)]

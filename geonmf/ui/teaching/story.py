@@ -1,6 +1,7 @@
 """The player on the page "The model": step, play and finish."""
 
 import time
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -44,7 +45,9 @@ def player() -> None:
             sliders("story_slider", [row], _stop)
         show_readings(exhibit)
     with st.container(gap="xsmall"):
-        show_charts("story", exhibit, 310)
+        # Above the charts, where a phone shows it with the buttons.
+        st.container(key="narration").markdown(exhibit.remark)
+        show_charts("story", replace(exhibit, remark=""), 310)
     if playing:
         afterwards(_advance)
 
