@@ -18,10 +18,12 @@ def test_a_student_takes_the_course_from_disk(browser, tmp_path):
     def reading(label):
         return page.locator("#readings div").filter(has_text=label).locator("dd")
 
+    page.clock.install()
     page.goto((tmp_path / "index.html").as_uri())
     page.get_by_role("button", name="Step").click()
     expect(page.locator("#remark")).to_contain_text("takes role")
     page.get_by_role("button", name="Finish").click()
+    page.clock.run_for(10_000)
     expect(reading("Graphs")).to_have_text("10,000")
     expect(page.get_by_role("button", name="Play")).to_be_visible()
 

@@ -47,7 +47,7 @@ def player() -> None:
     with st.container(gap="xsmall"):
         # Above the charts, where a phone shows it with the buttons.
         st.container(key="narration").markdown(exhibit.remark)
-        show_charts("story", replace(exhibit, remark=""), 310)
+        show_charts("story", replace(exhibit, remark=""), 270)
     if playing:
         afterwards(_advance)
 
