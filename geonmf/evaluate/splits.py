@@ -128,10 +128,12 @@ def _with_resample(
     level: Level, graph: Graph, method: MethodLike, seed: int, random: np.random.Generator
 ) -> Level:
     hidden = random.permutation(graph.edge_count)[: ceil(LEFT_OUT * graph.edge_count)]
-    rest, found, scores = without_edges(graph, hidden), np.zeros(level.k), level.scores
+    k, rest = level.k, without_edges(graph, hidden)
+    found, scores = np.zeros(k), level.scores
     with suppress(FitError):  # the method has no answer, or the graph has no pair without an edge
-        fit = run_method(rest, level.k, method, seed)
-        found = _similarities(level.main, main_communities(fit), level.k)
+        fit = run_method(rest, k, method, seed)
+        jaccard = jaccard_indices(shared_members(level.main, main_communities(fit), (k, k)))
+        found = jaccard[np.arange(k), best_matching(jaccard)]
         scores += (hidden_edge_score(graph, hidden, rest, fit, random),)
     return replace(level, similarities=(*level.similarities, found), scores=scores)
 
@@ -143,8 +145,6 @@ def shared_members(first: Indices, second: Indices, shape: tuple[int, int]) -> F
     return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape).astype(float)
 
 
-def _similarities(main: Indices, other: Indices, k: int) -> Floats:
-    shared = shared_members(main, other, (k, k))
-    either = shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared
-    jaccard = shared / either.clip(1)
-    return jaccard[np.arange(k), best_matching(jaccard)]
+def jaccard_indices(shared: Floats) -> Floats:
+    """From `shared_members`: the members of both communities, over the members of either."""
+    return shared / (shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared).clip(1)

@@ -10,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 from geonmf._support.arrays import Floats, Indices
 from geonmf.errors import InputError
 from geonmf.evaluate.members import main_communities
-from geonmf.evaluate.splits import shared_members
+from geonmf.evaluate.splits import jaccard_indices, shared_members
 from geonmf.methods.fit_record import Fit
 from geonmf.model.mmsb import MAX_COMMUNITIES
 
@@ -149,8 +149,7 @@ def _jaccard(first: Indices, rows: int, second: Indices, columns: int) -> Floats
     n = max(len(first), len(second))
     # Nodes in no community count as one more, so that the sums are the communities' whole sizes.
     both = shared_members(_padded(first, n) + 1, _padded(second, n) + 1, (rows + 1, columns + 1))
-    either = both.sum(axis=1, keepdims=True) + both.sum(axis=0) - both
-    return (both / either.clip(1))[1:, 1:]
+    return jaccard_indices(both)[1:, 1:]
 
 
 def _padded(main: Indices, n: int) -> Indices:
