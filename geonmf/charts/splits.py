@@ -70,7 +70,13 @@ def splits_chart(levels: Sequence[Level], choice: Choice | None, view: View) -> 
             "showgrid": False,
             "fixedrange": True,
         },
-        "xaxis2": {**bare, "domain": [0.83, 1], "showticklabels": True, "nticks": 3, "tickangle": 0},
+        "xaxis2": {
+            **bare,
+            "domain": [0.83, 1],
+            "showticklabels": True,
+            "nticks": 2,
+            "tickangle": 0,
+        },
         "annotations": [
             note("Hatched: changes when a fifth of the edges are left out.", yshift=-22),
             note("predicts better →", x=1, xanchor="right", y=1, yanchor="bottom"),
@@ -108,7 +114,7 @@ def _bars(
         "marker": {
             "color": colours,
             "line": {"color": colours, "width": 1},
-            "pattern": {"shape": hatching, "size": 6, "solidity": 0.25},
+            "pattern": {"shape": hatching, "size": 8, "fillmode": "overlay", "fgcolor": "white"},
         },
         "text": [_first_name(*pair) for pair in zip(names, lengths, strict=True)],
         "textposition": "inside",

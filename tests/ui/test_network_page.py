@@ -1,6 +1,8 @@
 import io
+from dataclasses import replace
 
 import networkx as nx
+import numpy as np
 import pandas as pd
 import pytest
 from driving import ROOT
@@ -242,3 +244,15 @@ def test_a_joined_table_can_be_joined_by_another_sheet_and_column():
         app.session_state["node_table"] = True
         assert graph_of(click(app, "Read it this way")).attributes["seat"][0] == first_seat
     assert "joined by 'partner'" in words(app)
+
+
+def test_an_interval_that_says_nothing_is_put_in_words():
+    graph = geonmf.as_graph(CLIQUES)
+    fit = geonmf.fit(graph, 3)
+    shares = np.tile([0.8, 0.1, 0.1], (18, 1))
+    deviations = np.repeat([[0.39], [0.02]], [1, 17], axis=0) * np.ones(3)
+    project = geonmf.Project(graph, replace(fit, memberships=shares, deviations=deviations))
+    app = tab(upload(visit(), "A graph", "ring.geonmf", project.to_bytes()), "Nodes")
+    for node, expected in (("0", "**80%** (a rough guess)"), ("1", "**80%** (90% interval 7")):
+        labelled(app.text_input, "Find a node").set_value(node)
+        assert expected in words(tab(app, "Nodes")) and "No clear main" not in words(app)
