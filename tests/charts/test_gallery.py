@@ -82,3 +82,9 @@ def test_a_fit_with_two_sides_is_drawn_from_the_input_that_it_was_given(kind, ch
 def test_a_sweeps_table_gives_the_figure_for_a_paper():
     table = geonmf.sweep({"rho": [0.2, 0.4]}, n=100, methods=["spacl"], repeats=2, workers=1)
     assert geonmf.plot(table, "rho").axes
+
+
+def test_the_main_characters_are_labelled_though_they_lie_close_together():
+    graph = geonmf.as_graph(nx.les_miserables_graph())
+    figure = geonmf.plot(geonmf.Project(graph, run_method(graph, 6, "refined", 0)), "network")
+    assert {"Valjean", "Marius", "Cosette", "Fantine"} <= set(figure.data[-1].text)
