@@ -15,9 +15,10 @@ from geonmf.files.names import MISSING, cell_name, loose_name
 from geonmf.files.rows import HEAD_ROWS, is_number
 from geonmf.files.tables import NO, TOTAL, YES, Table, checked_amounts, marks
 from geonmf.graph.ambiguity import ChoiceNeeded
+from geonmf.graph.column_names import name_one_kind, named_ends
 from geonmf.graph.edges import tally, unused_note
 from geonmf.graph.graph import Graph
-from geonmf.graph.modes import from_table, name_one_kind, named_ends
+from geonmf.graph.modes import from_table
 
 _NARROW = 4  # up to this many columns, a table of numbers may well be a few edges
 _WIDE = 10  # from this many, columns that are all numbers are hardly an edge list

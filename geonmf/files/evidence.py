@@ -21,7 +21,8 @@ from geonmf.files.names import MISSING
 from geonmf.files.rows import is_number
 from geonmf.files.tables import numbers
 from geonmf.graph.ambiguity import ChoiceNeeded
-from geonmf.graph.modes import FEW_EDGES, name_one_kind, named_ends, words
+from geonmf.graph.column_names import name_one_kind, named_ends, words
+from geonmf.graph.modes import FEW_EDGES
 
 SAMPLE_ROWS = 50_000
 MAX_CANDIDATES = 12  # columns that are compared with each other

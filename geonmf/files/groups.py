@@ -1,7 +1,7 @@
 """Known groups, from a second file or a node attribute, to colour plots and to score a fit."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,14 +17,15 @@ from geonmf.files.evidence import named_weight
 from geonmf.files.exports import MAIN_COLUMN
 from geonmf.files.formats import Source
 from geonmf.files.limits import LIBRARY_LIMITS, Limits
+from geonmf.files.matching import Nodes, matched_rows, side_of
 from geonmf.files.names import MISSING, cell_name, loose_name, node_rows, numbered, tidy_name
 from geonmf.files.reading import parse_table, showing_rows
 from geonmf.files.rows import is_number
 from geonmf.files.tables import Table, checked_amounts, marks
 from geonmf.graph.ambiguity import ChoiceNeeded
+from geonmf.graph.column_names import words
 from geonmf.graph.edges import tally
 from geonmf.graph.graph import Graph
-from geonmf.graph.modes import words
 from geonmf.model.mmsb import MAX_COMMUNITIES
 
 _NODE_WORDS = {"node", "vertex", "id", "name", "label"}
@@ -49,15 +50,6 @@ class Groups:
     memberships: Floats
     known: Mask
     notes: tuple[str, ...] = ()
-
-
-def group_attributes(graph: Graph, most: int = 50) -> list[str]:
-    """The attributes that could be groups: those with a few values, which repeat."""
-    return [
-        name
-        for name, values in graph.attributes.items()
-        if 2 <= len({str(x) for x in values if x is not None}) <= min(most, len(values) // 2)
-    ]
 
 
 def groups_from_attribute(graph: Graph, name: str, limits: Limits = LIBRARY_LIMITS) -> Groups:
@@ -91,9 +83,10 @@ def groups_from_attribute(graph: Graph, name: str, limits: Limits = LIBRARY_LIMI
 
 def read_groups(
     source: Source,
-    nodes: Graph | Sequence[Hashable],
+    nodes: Nodes,
     *,
     column: Column | Sequence[Column] | None = None,
+    side: str | None = None,
     limits: Limits = LIBRARY_LIMITS,
     **options: Any,
 ) -> Groups:
@@ -109,6 +102,8 @@ def read_groups(
         Give the Graph if it has two modes or direction.
     column : str or int, or a list of them, optional
         The column of groups, or the columns of shares, where the values leave doubt.
+    side : str, optional
+        As for `join_nodes`.
     limits : Limits
     **options
         `name`, `part` and `encoding`, as for `read_graph`.
@@ -127,9 +122,7 @@ def read_groups(
     if len(table.columns) < 2:
         raise InputError("Groups must be a table with a column of nodes and one of groups.")
     notes, first = list(table.notes), table.row(0)
-    candidates = [
-        _Names(x, table, nodes, y) for x, y in zip(table.columns[:3], first, strict=False)
-    ]
+    candidates = [_Names(cells, table, nodes) for cells in table.columns[:3]]
     if column is None and not _is_header(first) and len(first) > 2:
         labelled = not candidates[0].found
         rows, cells = table.cells_from(int(labelled))
@@ -141,7 +134,8 @@ def read_groups(
                 table.columns[0].to_pylist() if labelled else map(str, range(1, len(table) + 1))
             )
             notes.append("Each row lists the nodes of one group.")
-            return _groups(members.places, members.codes, rows, 1, list(labels), notes, limits)
+            places = members.on_side("", side)
+            return _groups(places, members.codes, rows, 1, list(labels), notes, limits)
 
     # Rows may be numbered as the nodes are, so a column that is named for nodes counts double.
     named = [_is_header([x, x]) and x.lower() != "label" for x in first]
@@ -156,47 +150,31 @@ def read_groups(
     header = _is_header(first) or not (names.known[0] or is_number(first[key]) or recurs)
     with showing_rows(table):
         rows, groups, amounts, labels = _memberships(table, header, key, column, notes)
+        places = names.on_side(first[key] * header, side, header)
     strangers = np.count_nonzero(~names.known[header:])
     notes += tally("Rows of the groups file whose node is not in the graph", strangers)
-    return _groups(names.places, names.codes[header:][rows], groups, amounts, labels, notes, limits)
+    return _groups(places, names.codes[header:][rows], groups, amounts, labels, notes, limits)
 
 
 class _Names:
     """Cells matched to nodes: `codes` for the cells and `places` for the nodes number the names."""
 
-    def __init__(
-        self,
-        cells: pa.ChunkedArray,
-        table: Table,
-        nodes: Graph | Sequence[Hashable],
-        title: str = "",
-    ) -> None:
+    def __init__(self, cells: pa.ChunkedArray, table: Table, nodes: Nodes) -> None:
         (self.codes,), listed = numbered([cells], table.format)
-        self.places = _places(listed.to_pylist(), nodes, title)
+        self.nodes, self.places = nodes, matched_rows(listed.to_pylist(), nodes)
         matched = np.setdiff1d(self.places, [-1])
         self.known, self.found = np.isin(self.codes, matched), len(matched)
+
+    def on_side(self, heading: str, side: str | None, header: bool = False) -> Indices:
+        count = len(np.setdiff1d(self.codes[header:], [-1]))
+        if (chosen := side_of(self.nodes, self.places, count, heading, side)) is None:
+            return self.places
+        return np.where(getattr(self.nodes, "sides", None) == chosen, self.places, -1)
 
 
 def _is_header(cells: list[str]) -> bool:
     named = [cell for cell in cells[:3] if _NODE_WORDS.issuperset(words(cell) or [""])]
     return len(cells) > 1 and bool(named) and not any(map(is_number, cells[:1]))
-
-
-def _places(listed: list[str], nodes: Graph | Sequence[Hashable], title: str) -> Indices:
-    """Each node's position in `listed`, or -1. Ids that two sides share go to one side."""
-    if not isinstance(nodes, Graph):
-        return node_rows(listed, nodes)
-    places = node_rows(listed, nodes.nodes)
-    if nodes.sides is None or (places >= 0).any():
-        return places
-    places = node_rows(listed, nodes.given_names)
-    if nodes.directed:
-        return places
-    # The side that the header names, or else the one whose ids are most nearly those listed.
-    found, sizes = np.bincount(nodes.sides, places >= 0), np.bincount(nodes.sides)
-    named = [words(name)[:1] == words(title)[:1] for name in nodes.side_names]
-    side = np.argmax(named + found / (sizes + len(listed) - found))
-    return np.where(nodes.sides == side, places, -1)
 
 
 def _memberships(

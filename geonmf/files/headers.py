@@ -11,7 +11,7 @@ from geonmf.files.names import MISSING, numbered
 from geonmf.files.rows import HEAD_ROWS, is_number
 from geonmf.files.tables import Table, numbers
 from geonmf.graph.ambiguity import ChoiceNeeded
-from geonmf.graph.modes import name_one_kind, named_ends, words
+from geonmf.graph.column_names import name_one_kind, named_ends, words
 
 _NOUN = re.compile("(node|id|name|user|item|person|actor|author|event|paper|film|gene|word)(id)?")
 

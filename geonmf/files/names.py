@@ -51,14 +51,14 @@ def loose_name(name: str) -> str:
 
 
 def node_rows(names: Sequence[Any], nodes: Sequence[Any]) -> Indices:
-    """For each of `nodes`, the last position of its name in `names`, or -1.
+    """For each of `nodes`, the first position of its name in `names`, or -1.
 
     A node whose exact name is not there takes a name with the same `loose_name`, unless that is
     another node's.
     """
-    position = {tidy_name(name): row for row, name in enumerate(names)}
+    position = {tidy_name(name): row for row, name in reversed([*enumerate(names)])}
     wanted = list(map(tidy_name, nodes))
-    spare = sorted(position.keys() - set(wanted), key=position.__getitem__)
+    spare = sorted(position.keys() - set(wanted), key=position.__getitem__, reverse=True)
     loose = {loose_name(name): position[name] for name in spare}
     return np.array(
         [position[x] if x in position else loose.get(loose_name(x), -1) for x in wanted], int

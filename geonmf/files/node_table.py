@@ -13,6 +13,7 @@ from geonmf.errors import InputError
 from geonmf.evaluate.attributes import as_text, attribute, categories, quantities
 from geonmf.files.groups import Groups, groups_from_attribute
 from geonmf.files.limits import LIBRARY_LIMITS, Limits
+from geonmf.files.matching import matched_rows, side_of
 from geonmf.files.names import MISSING, node_rows, tidy_name
 from geonmf.files.reading import read_columns
 from geonmf.graph.ambiguity import ChoiceNeeded
@@ -71,22 +72,21 @@ def join_nodes(
     "The node table is joined by 'id'. Rows that match no node: 1 of 3. Nodes with no row: 1."
     """
     graph, columns = as_graph(graph), _columns(table, reading)
+    reading.get("limits", LIBRARY_LIMITS).check("cells", len(graph.nodes) * len(columns))
     if key is not None and key not in columns:
         raise InputError(f"The node table has no column {key!r}, only {str(list(columns))[:200]}.")
     key = _key(columns, graph) if key is None else key
     ids, meant = columns[key], np.ones(len(graph.nodes), dtype=bool)
-    if not ((rows := _matched(ids, graph)) >= 0).any():
+    if not ((rows := matched_rows(ids, graph)) >= 0).any():
         raise InputError(f"The node table has none of the ids, such as {graph.nodes[0]!r:.60}.")
     if (node_rows([key], graph.given_names) > rows).any():
         raise InputError(f"The node table starts with the node {key!r}: add a row of headings.")
     note = f"The node table is joined by {key!r}"
     if graph.directed:  # each node is counted once
         meant = np.asarray(graph.sides) == 0
-    elif graph.sides is not None:
-        chosen = _side(graph, rows, len(ids), side or key, required=side is not None)
-        if chosen is not None:
-            meant, note = graph.sides == chosen, f"{note}, to the {graph.side_names[chosen]} side"
-            rows = np.where(meant, rows, -1)
+    elif (chosen := side_of(graph, rows, len(ids), key, side)) is not None:
+        meant, note = graph.sides == chosen, f"{note}, to the {graph.side_names[chosen]} side"
+        rows = np.where(meant, rows, -1)
 
     attributes = dict(graph.attributes)
     for name, cells in columns.items():
@@ -148,7 +148,7 @@ def _key(columns: Mapping[str, Sequence[Any]], graph: Graph) -> str:
     key, best, named = "", -1.0, {}
     for name in sorted(columns, key=weight, reverse=True):
         if weight(name) * min(len(columns[name]), len(graph.nodes)) > best:  # or it can't win
-            named[name] = len(np.setdiff1d(_matched(columns[name], graph), [-1]))
+            named[name] = len(np.setdiff1d(matched_rows(columns[name], graph), [-1]))
             key, best = max((key, best), (name, weight(name) * named[name]), key=lambda x: x[1])
     few = 0 < 2 * named[key] < min(len(columns[key]), len(graph.nodes))
     expected = weight(key) > 1 or key == next((x for x in columns if weight(x) == 1), None)
@@ -158,35 +158,6 @@ def _key(columns: Mapping[str, Sequence[Any]], graph: Graph) -> str:
             {f"they are in {key!r}": {"key": key}},
         )
     return key
-
-
-def _matched(ids: Sequence[Any], graph: Graph) -> Indices:
-    """For each node, the table's first row that has its id, or −1."""
-    backwards = node_rows(ids[::-1], graph.nodes)
-    if graph.sides is not None and not (backwards >= 0).any():
-        backwards = node_rows(ids[::-1], graph.given_names)
-    return np.where(backwards < 0, -1, len(ids) - 1 - backwards)
-
-
-def _side(graph: Graph, rows: Indices, count: int, heading: str, required: bool) -> int | None:
-    """The side that a table is about, or None if it is about both."""
-    names = [name.casefold() for name in graph.side_names]
-    first, second = (np.setdiff1d(rows[graph.sides == side], [-1]) for side in (0, 1))
-    shared = len(np.intersect1d(first, second))
-    if heading.casefold() in names and (shared or required):
-        return names.index(heading.casefold())
-    if required:
-        raise InputError(f"side must be one of {', '.join(graph.side_names)}, not {heading!r}.")
-    if not shared:
-        return None if len(first) and len(second) else int(not len(first))
-    # Both sides have these ids, so the table must list just about the nodes of one side.
-    sizes, found = np.bincount(graph.sides == 1), np.array([len(first), len(second)])
-    if len(fitting := np.flatnonzero(found >= 0.95 * (sizes + count - found))) == 1:
-        return int(fitting[0])
-    raise ChoiceNeeded(
-        "Both sides of the graph have the ids in the node table.",
-        {f"it is about the {name} side": {"side": name} for name in graph.side_names},
-    )
 
 
 def _typed(cells: list[Any]) -> list[Any]:

@@ -23,9 +23,9 @@ from geonmf.files.limits import LIBRARY_LIMITS, Limits
 from geonmf.files.names import cell_name
 from geonmf.files.tables import Table, read_table
 from geonmf.graph.ambiguity import ChoiceNeeded
+from geonmf.graph.column_names import named_ends
 from geonmf.graph.components import keep_largest_component
 from geonmf.graph.graph import Graph
-from geonmf.graph.modes import named_ends
 
 SHOWN_ROWS = 6
 

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array, issparse
 from geonmf._support.arrays import Floats
 from geonmf.errors import InputError
 from geonmf.graph.ambiguity import ChoiceNeeded
+from geonmf.graph.column_names import named_ends
 from geonmf.graph.edges import (
     SAME_WEIGHT,
     Edges,
@@ -20,7 +21,7 @@ from geonmf.graph.edges import (
     unused_note,
 )
 from geonmf.graph.graph import Graph
-from geonmf.graph.modes import from_declared, from_list, from_table, named_ends
+from geonmf.graph.modes import from_declared, from_list, from_table
 from geonmf.graph.noise_free import Network, NoiseFree
 
 

@@ -2,7 +2,7 @@ import networkx as nx
 import pytest
 
 from geonmf import InputError, as_graph, read_graph
-from geonmf.files.groups import group_attributes, groups_from_attribute, read_groups
+from geonmf.files.groups import groups_from_attribute, read_groups
 
 NODES = ["007", "7", "NA", "d"]
 HARD = [[1, 0], [0, 1], [0, 1], [0, 0]]
@@ -53,9 +53,7 @@ def test_a_column_can_be_chosen():
 def test_groups_from_an_attribute():
     club = nx.karate_club_graph()
     club.add_node("new")
-    nx.set_node_attributes(club, {node: str(node) for node in club}, "passport")
     graph = as_graph(club)
-    assert group_attributes(graph) == ["club"]
     groups = groups_from_attribute(graph, "club")
     assert groups.names == ("Mr. Hi", "Officer")
     assert groups.memberships.sum(axis=0).tolist() == [17, 17]
@@ -124,3 +122,6 @@ def test_groups_reach_both_rows_of_a_directed_graph_and_one_side_of_two_modes():
     assert read_groups(b"1,x\n3,y\n", arcs).known.tolist() == [True, False, True] * 2
     films = read_graph(b"user,film\n1,1\n2,1\n2,2\n", two_mode=True)
     assert read_groups(b"film,genre\n1,x\n2,y\n", films).known.tolist() == [0, 0, 1, 1]
+    with pytest.raises(InputError, match="side='film'"):
+        read_groups(b"1,x\n2,y\n", films)
+    assert read_groups(b"1,x\n2,y\n", films, side="user").known.tolist() == [1, 1, 0, 0]

@@ -9,6 +9,7 @@ import pytest
 import geonmf
 from geonmf import InputError, join_nodes
 from geonmf.evaluate.attributes import display_names, label_column
+from geonmf.files.limits import Limits
 from geonmf.files.node_table import groups_of_column
 from geonmf.graph.ambiguity import ChoiceNeeded
 
@@ -87,6 +88,7 @@ def test_repeated_ids_are_counted_and_an_existing_attribute_is_not_lost():
         (b"3,a\n1,b\n2,c\n", {}, "headings"),
         (b"id,x\n1,7\n", {"key": "name"}, "no column 'name'"),
         (b"who,age\nAl,1\nBo,44\nCy,50\nDi,61\n", {}, "clearly holds"),
+        (b"id,x\n1,7\n", {"limits": Limits(cells=7)}, "more than 7 cells"),
         ({"id": [1], "x": [1, 2]}, {}, "one length"),
         ({3: 7, 1: 8}, {}, "columns under their names"),
     ],
