@@ -13,12 +13,12 @@ from geonmf.files.evidence import named_weight
 from geonmf.files.limits import Limits
 from geonmf.files.names import MISSING, cell_name, loose_name
 from geonmf.files.rows import HEAD_ROWS, is_number
-from geonmf.files.tables import NO, TOTAL, YES, Table, checked_amounts, marks
+from geonmf.files.tables import NO, YES, Table, checked_amounts, marks
 from geonmf.graph.ambiguity import ChoiceNeeded
 from geonmf.graph.column_names import name_one_kind, named_ends
 from geonmf.graph.edges import tally, unused_note
 from geonmf.graph.graph import Graph
-from geonmf.graph.modes import from_table
+from geonmf.graph.modes import from_table, without_totals
 
 _NARROW = 4  # up to this many columns, a table of numbers may well be a few edges
 _WIDE = 10  # from this many, columns that are all numbers are hardly an edge list
@@ -139,12 +139,8 @@ def from_matrix(table: Table, grid: Grid, choices: ReadingChoices, limits: Limit
 
     notes = [*table.notes, "The table is read as a matrix."]
     unused = [titles[x] for x in sorted({*range(len(titles))} - {grid.labels, *grid.values})]
-    if _is_total(matrix, columns[-1]):
-        unused.append(columns.pop())
-        matrix = matrix[:, :-1]
-    if _is_total(matrix.T.tocsr(), rows[-1]):
-        notes.append(f"The last row, {rows.pop()!r}, is left out.")
-        matrix = matrix[:-1]
+    matrix, rows, columns, totals = without_totals(matrix, rows, columns)
+    notes += totals
     gaps = (pc.is_in(table.columns[x], pa.array(MISSING - {""})) for x in grid.values)
     notes += tally("Cells such as NA taken as no edge", sum(pc.sum(x).as_py() for x in gaps))
     notes += unused_note("Columns", unused)
@@ -172,15 +168,6 @@ def _entries(table: Table, grid: Grid, limits: Limits) -> csr_array:
         limits.check("edges", starts[-1] // 2)
     arrays = np.concatenate(weights), np.concatenate(rows), starts
     return csr_array(arrays, shape=(len(grid.values), len(table))).T.tocsr()
-
-
-def _is_total(matrix: csr_array, label: str) -> bool:
-    """Whether the last column is named as a total, or is the sum of the others."""
-    last, rest = matrix[:, [-1]].toarray().ravel(), matrix[:, :-1]
-    if matrix.shape[1] < 3 or (last < rest.max(axis=1).toarray()).any():
-        return False
-    summed = np.allclose(last, rest.sum(axis=1)) and np.count_nonzero(np.diff(rest.indptr) > 1) > 1
-    return bool(TOTAL.fullmatch(label) or (summed and not is_number(label)))
 
 
 def _check_whole(matrix: csr_array, rows: list[str], columns: list[str]) -> None:

@@ -63,7 +63,7 @@ def choose_columns(table: Table, choices: ReadingChoices) -> Columns:
     columns = list(map(evidence.ColumnValues, names, titles, table.body(header).columns))
     weight = None if choices.weight is None else names[position(names, choices.weight)]
     if not (choices.columns or choices.layout) and (table.widths is not None or not all(titles)):
-        _check_spaces(table)
+        check_spaces(table, ["columns", "layout"])
     layout, source, target = _layout_and_ends(table, columns, header, choices, weight)
     pair = (table.columns[end][header:_SCANNED_ROWS].to_pylist() for end in (source, target))
     if not choices.columns and (cell := evidence.cell_of_names(*pair)):
@@ -101,7 +101,8 @@ def choose_columns(table: Table, choices: ReadingChoices) -> Columns:
     return Columns(tuple(names), *ends, weight, header, tuple(notes), layout)
 
 
-def _check_spaces(table: Table) -> None:
+def check_spaces(table: Table, options: Sequence[str]) -> None:
+    """Raise if the table was split at spaces that are inside names. `options` overrule that."""
     if table.separator != " " or len(table.columns) < 3:
         return
     head = rows(table.data, " ", table.first_line)
@@ -109,7 +110,7 @@ def _check_spaces(table: Table) -> None:
         raise ChoiceNeeded(
             f"Spaces separate the columns, but also seem to be inside names, such as {name[:60]!r}."
             " If so, put commas or tabs between the names, or quotation marks around them.",
-            options=["columns", "layout"],
+            options=options,
         )
 
 

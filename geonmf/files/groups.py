@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from geonmf._support.arrays import Floats, Indices, Mask
 from geonmf.errors import InputError
 from geonmf.files.choices import Column
-from geonmf.files.columns import position
+from geonmf.files.columns import check_spaces, position
 from geonmf.files.evidence import named_weight
 from geonmf.files.exports import MAIN_COLUMN
 from geonmf.files.formats import Source
@@ -23,11 +23,12 @@ from geonmf.files.reading import parse_table, showing_rows
 from geonmf.files.rows import is_number
 from geonmf.files.tables import Table, checked_amounts, marks
 from geonmf.graph.ambiguity import ChoiceNeeded
-from geonmf.graph.column_names import words
+from geonmf.graph.column_names import TOTAL, words
 from geonmf.graph.edges import tally
 from geonmf.graph.graph import Graph
 from geonmf.model.mmsb import MAX_COMMUNITIES
 
+_NO_GROUP = MISSING | {"?"}
 _NODE_WORDS = {"node", "vertex", "id", "name", "label"}
 _GROUP_WORDS = {"group", "community", "class", "cluster", "category", "type", "faction"}
 
@@ -93,7 +94,8 @@ def read_groups(
     """Read a file of the groups that nodes are known to belong to.
 
     A row may hold a node and its groups; a node, a group and a weight; a node and its share of
-    each group; or all the nodes of one group. `NA` is no group, and `Red` and `red` are one.
+    each group; or all the nodes of one group, as a column may. `NA` is no group, and `Red` and
+    `red` are one.
 
     Parameters
     ----------
@@ -137,6 +139,16 @@ def read_groups(
             places = members.on_side("", side)
             return _groups(places, members.codes, rows, 1, list(labels), notes, limits)
 
+    if column is None and all(x.found > 1 and not x.known[0] for x in candidates):
+        _, cells = table.body(True).cells_from(0)
+        members = _Names(cells, table, nodes)
+        if members.found > 0.9 * len(cells):  # every cell is another node
+            sizes = [pc.sum(pc.not_equal(x[1:], "")).as_py() for x in table.columns]
+            if sum(sizes) == len(cells) and not _is_header(first):
+                notes.append("Each column lists the nodes of one group.")
+                groups, places = np.repeat(np.arange(len(first)), sizes), members.on_side("", side)
+                return _groups(places, members.codes, groups, 1, first, notes, limits)
+
     # Rows may be numbered as the nodes are, so a column that is named for nodes counts double.
     named = [_is_header([x, x]) and x.lower() != "label" for x in first]
     key = max(range(len(candidates)), key=lambda i: candidates[i].found * (1 + named[i]))
@@ -149,6 +161,8 @@ def read_groups(
     recurs = first[not key] in table.columns[not key][1:].to_pylist()  # a node that the graph lacks
     header = _is_header(first) or not (names.known[0] or is_number(first[key]) or recurs)
     with showing_rows(table):
+        if column is None and (table.widths is not None or not header):
+            check_spaces(table, ["column"])
         rows, groups, amounts, labels = _memberships(table, header, key, column, notes)
         places = names.on_side(first[key] * header, side, header)
     strangers = np.count_nonzero(~names.known[header:])
@@ -225,7 +239,9 @@ def _group_columns(table: Table, names: list[str], key: int) -> list[int]:
     if names[0] == "node" and MAIN_COLUMN in names:  # our own table
         own = others[: names.index(MAIN_COLUMN) - 1]
         return [index for index in own if not re.search(r" (low|high) [\d.]+%$", names[index])]
-    others = [index for index in others if not named_weight([names[index]])] or others
+    others = [
+        x for x in others if not (named_weight([names[x]]) or TOTAL.fullmatch(names[x]))
+    ] or others
     values = {index: marks(table.columns[index]) for index in others}
     counts = {index: pc.count_distinct(table.columns[index]).as_py() for index in others}
     named = [index for index in others if _GROUP_WORDS.intersection(words(names[index]))]
@@ -264,10 +280,12 @@ def _groups(
     """Groups from memberships. A node has those whose entry in `members` is its own in `places`."""
     spellings: dict[str, str] = {}
     for label in labels:
-        if label not in MISSING and spellings.setdefault(loose_name(label), label) != label:
+        if label not in _NO_GROUP and spellings.setdefault(loose_name(label), label) != label:
             notes.append(f"{label[:60]!r} is taken as {spellings[loose_name(label)][:60]!r}.")
     order = {key: index for index, key in enumerate(spellings)}
-    groups = np.array([*(-1 if x in MISSING else order[loose_name(x)] for x in labels), -1])[groups]
+    groups = np.array([*(-1 if x in _NO_GROUP else order[loose_name(x)] for x in labels), -1])[
+        groups
+    ]
     kept = (groups >= 0) & (members >= 0) & np.isin(members, places)
     used, groups = np.unique(groups[kept], return_inverse=True)
     most = min(MAX_COMMUNITIES, limits.unpacked_bytes // (8 * max(len(places), 1)))

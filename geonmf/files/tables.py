@@ -20,8 +20,8 @@ from geonmf.errors import InputError
 from geonmf.files import rows
 from geonmf.files.limits import MAX_COLUMNS, Limits
 from geonmf.files.names import MISSING
+from geonmf.graph.column_names import TOTAL
 
-TOTAL = re.compile(r"(?i)(grand |row |column )?(totals?|sum):?")
 YES = {"true", "t", "yes", "y", "x", "*", "✓", "✔"}
 NO = {"false", "f", "no", "n", "-", "–", ".", *map(str.lower, MISSING)}
 _BATCH_ROWS = 10_000

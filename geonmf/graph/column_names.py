@@ -1,8 +1,9 @@
-"""What a header says about the ends of edges. It only breaks ties that the values leave."""
+"""What a header says about its columns. It only breaks ties that the values leave."""
 
 import re
 from collections.abc import Sequence
 
+TOTAL = re.compile(r"(?i)(grand |row |column )?(totals?|sum):?")
 # Words for an edge's first end and for its second, as opposed to words for kinds of thing.
 _ENDS = (
     "source/target src/tgt src/dst origin/destination orig/dest from/to sender/receiver "

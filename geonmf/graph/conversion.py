@@ -21,7 +21,7 @@ from geonmf.graph.edges import (
     unused_note,
 )
 from geonmf.graph.graph import Graph
-from geonmf.graph.modes import from_declared, from_list, from_table
+from geonmf.graph.modes import from_declared, from_list, from_table, without_totals
 from geonmf.graph.noise_free import Network, NoiseFree
 
 
@@ -176,6 +176,14 @@ def _from_frame(
                     "and target, or give the matrix's index a name."
                 )
             listed = False
+    if listed and not ends and len(names) > 2 and weight not in (names[2], names[2].lower()):
+        first, second, third = (set(frame.iloc[:, index]) for index in range(3))
+        usual, rival = (len(second & x) / max(len(second | x), 1) for x in (first, third))
+        if rival > max(0.3, 1.25 * usual):
+            raise InputError(
+                f"The ends could be {names[0]!r} and {names[1]!r}, or {names[1]!r} and "
+                f"{names[2]!r}, which share their names. Call them source and target."
+            )
     if ends or listed:
         return _from_edge_table(frame, ends or (0, 1), weight, directed, two_mode)
     if not all(numeric):
@@ -185,7 +193,7 @@ def _from_frame(
         )
     values = frame.to_numpy(float, na_value=np.nan)
     counted = [list(labels) == list(range(len(labels))) for labels in frame.axes]
-    if unlabelled and all(counted):
+    if frame.empty or (unlabelled and all(counted)):
         return _from_array(values, weight, directed, two_mode)
     rows, columns = list(frame.index), list(frame.columns)
     if unlabelled and counted[0] and len(rows) == len(columns) and not two_mode:
@@ -195,9 +203,10 @@ def _from_frame(
         header = str(frame.index.name), str(frame.columns.name)
         header = ("", "") if header == ("row_0", "col_0") else header  # crosstab makes these up
         values = np.nan_to_num(values, posinf=np.inf)  # pivot leaves NaN where there is no edge
-    matrix = _matrix(values, rows, columns)
+    matrix, rows, columns, notes = without_totals(_matrix(values, rows, columns), rows, columns)
     matrix = matrix.astype(bool) if weight is None else matrix
-    return from_table(matrix, rows, columns, header, directed, two_mode, "max")
+    graph = from_table(matrix, rows, columns, header, directed, two_mode, "max")
+    return replace(graph, notes=(*notes, *graph.notes))
 
 
 def _from_edge_table(
@@ -238,7 +247,10 @@ def _could_be_edges(array: Floats) -> bool:
 def _from_array(
     source: Any, weight: Hashable | None, directed: bool, two_mode: bool | None
 ) -> Graph:
-    array = source if issparse(source) else np.asarray(source)
+    try:
+        array = source if issparse(source) else np.asarray(source)
+    except ValueError:
+        raise InputError("The rows of a matrix must all have one length.") from None
     matrix = _matrix(array)
     height, width = matrix.shape
     if height == width and not directed and not two_mode:

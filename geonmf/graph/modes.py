@@ -7,7 +7,7 @@ A list has only its values and its header, and where those leave doubt, the user
 import re
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 from geonmf._support.arrays import Floats, Indices, Mask
 from geonmf.errors import InputError
 from geonmf.graph.ambiguity import ChoiceNeeded
-from geonmf.graph.column_names import name_one_kind, words
+from geonmf.graph.column_names import TOTAL, name_one_kind, words
 from geonmf.graph.edges import Edges
 from geonmf.graph.graph import Graph
 from geonmf.graph.pairs import summed
@@ -111,6 +111,30 @@ def from_table(
     edges = Edges(entries.row, len(rows) + entries.col, weights, [*rows, *columns])
     first, second = np.split(np.arange(len(edges.nodes)), [len(rows)])
     return edges.two_mode(first, second, titles or ("row", "column"))
+
+
+def without_totals(
+    table: csr_array, rows: list[Any], columns: list[Any]
+) -> tuple[csr_array, list[Any], list[Any], list[str]]:
+    """The table and its labels without a last column or row of totals, and notes of that."""
+    notes = []
+    if _ends_in_total(table, str(columns[-1])):
+        notes.append(f"The last column, {columns[-1]!r}, is left out.")
+        table, columns = table[:, :-1], columns[:-1]
+    if _ends_in_total(table.T.tocsr(), str(rows[-1])):
+        notes.append(f"The last row, {rows[-1]!r}, is left out.")
+        table, rows = table[:-1], rows[:-1]
+    return table, rows, columns, notes
+
+
+def _ends_in_total(table: csr_array, label: str) -> bool:
+    """Whether the last column is named as a total, or is the sum of the others and no number."""
+    if table.shape[1] < 3:
+        return False
+    last, rest = table[:, [-1]].toarray().ravel(), table[:, :-1]
+    several = np.count_nonzero(np.diff(rest.indptr) > 1) > 1 and any(map(str.isalpha, label))
+    named = TOTAL.fullmatch(label) and (last >= rest.max(axis=1).toarray()).all()
+    return bool(named or ((several or label == "All") and np.allclose(last, rest.sum(axis=1))))
 
 
 def _matched_labels(

@@ -98,6 +98,14 @@ def members(team, teams):
         ("\n".join("\t".join(members(team, TEAMS)) for team in (1, 2, 3)), TEAMS),
         ("\n".join(" ".join(members(team, OVERLAPPING)) for team in (1, 2, 3)), OVERLAPPING),
         ("\n".join(" ".join([f"circle{x}", *members(x, TEAMS)]) for x in (1, 2, 3)), TEAMS),
+        ("p,q,r\n" + "\n".join(",".join(PEOPLE[row::4]) for row in range(4)), TEAMS),
+        (
+            lines(
+                lambda n, x: f"{n},{','.join(str(int(a in x)) for a in (1, 2, 3))},1",
+                header="id,p,q,r,Total\n",
+            ),
+            TEAMS,
+        ),
     ],
     ids=lambda value: value[:24] if isinstance(value, str) else "",
 )
@@ -110,6 +118,12 @@ def test_numbered_departments_and_ages_are_not_shares():
     text = lines(lambda n, x: f"{n},{x[0]},{20 + int(n) % 5}", header="name,department,age\n")
     with pytest.raises(InputError, match="column='department' if"):
         read_groups(text.encode(), PEOPLE)
+
+
+def test_a_groups_name_is_not_split_at_its_space():
+    towns = ["", "New York", "Boston", "Los Angeles"]
+    with pytest.raises(InputError, match="inside names, such as 'New York'"):
+        read_groups(lines(lambda n, x: f"{n} {towns[x[0]]}").encode(), PEOPLE)
 
 
 def test_a_missing_value_is_no_group():

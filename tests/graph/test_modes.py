@@ -111,6 +111,21 @@ def test_a_frame_of_numbers_that_could_list_edges_is_not_taken_for_a_matrix():
     assert table_of(as_graph(frame.rename_axis("row"))).shape == frame.shape
 
 
+@pytest.mark.parametrize("name", [int, "n{}".format])
+def test_a_column_before_ends_that_are_not_named_is_not_taken_for_one(name):
+    frame = pd.DataFrame(nx.karate_club_graph().edges, columns=["i", "j"]).map(name)
+    frame.insert(0, "t", range(100, 178))
+    with pytest.raises(InputError, match="'i' and 'j', which share their names"):
+        as_graph(frame)
+
+
+def test_the_margins_of_a_crosstab_are_no_node():
+    frame = pd.DataFrame(CALLS)
+    assert edges(as_graph(pd.crosstab(frame.source, frame.target, margins=True))).keys() == {
+        *JOINED
+    }
+
+
 def test_a_weight_that_is_named_must_exist():
     frame = pd.DataFrame(CALLS).rename(columns={"weight": "calls"})
     assert edges(as_graph(frame, "calls")) == JOINED
