@@ -152,9 +152,8 @@ def from_matrix(table: Table, grid: Grid, choices: ReadingChoices, limits: Limit
     elif two_mode is None:
         _check_whole(matrix, rows, columns)
         two_mode = True if grid.labels is None or not grid.header else None
-    matrix = matrix if choices.weighted else matrix.astype(bool)
-    graph = from_table(matrix, rows, columns, None, choices.directed, two_mode, choices.mutual)
-    return replace(graph, notes=(*notes, *graph.notes))
+    choices = replace(choices, two_mode=two_mode)
+    return from_table(matrix, rows, columns, None, choices).with_earlier_notes(notes)
 
 
 def _entries(table: Table, grid: Grid, limits: Limits) -> csr_array:

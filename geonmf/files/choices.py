@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from geonmf.errors import InputError
+from geonmf.graph.modes import EdgeChoices
 
 Column: TypeAlias = str | int  # a name, or a position counted from 0
 
@@ -11,7 +12,7 @@ LAYOUTS = ("edges", "matrix", "neighbors")
 
 
 @dataclass(frozen=True)
-class ReadingChoices:
+class ReadingChoices(EdgeChoices):
     """The keyword arguments of `read_graph`, which describes them. None leaves one to the reader.
 
     Examples
@@ -28,11 +29,7 @@ class ReadingChoices:
     columns: tuple[Column, Column] | None = None
     weight: Column | None = None
     header: bool | None = None
-    weighted: bool = True
     layout: str | None = None
-    two_mode: bool | None = None
-    directed: bool = False
-    mutual: str = "max"
     largest_component: bool = False
     part: str | None = None
     encoding: str = "utf-8"

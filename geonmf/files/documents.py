@@ -180,14 +180,14 @@ def from_document(document: Document, columns: Columns, choices: ReadingChoices)
         everyone = np.arange(len(edges.nodes))
         graph = edges.two_mode(everyone, everyone, ("row", "column"))
     elif document.rows is None:
-        graph = from_declared(edges, choices.directed, choices.two_mode, choices.mutual)
+        graph = from_declared(edges, choices)
     elif document.array is not None and not choices.two_mode:
         graph = as_graph(document.array, columns.weight, choices.directed, choices.two_mode)
         graph = replace(graph, nodes=list(map(str, graph.nodes)))
     else:
         first, second = np.split(np.arange(len(edges.nodes)), [document.rows])
         graph = edges.two_mode(first, second, ("row", "column"))
-    return replace(graph, notes=(*notes, *graph.notes))
+    return graph.with_earlier_notes(notes)
 
 
 def _weights(document: Document, name: str, notes: list[str]) -> Floats:

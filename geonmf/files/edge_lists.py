@@ -24,7 +24,7 @@ def from_edge_list(
     notes, ends = [*table.notes, *columns.notes], (str(columns.source), str(columns.target))
     first, second = map(columns.names.index, ends)
     header = ends if (columns.header or table.heading) and not any(map(is_number, ends)) else None
-    table, two_mode = table.body(columns.header), choices.two_mode
+    table = table.body(columns.header)
     places, cells = np.arange(len(table)), [table.columns[first], table.columns[second]]
     if columns.layout == "neighbors":
         places, cells[1] = table.cells_from(second)
@@ -54,8 +54,7 @@ def from_edge_list(
         )
         sources, targets = sources[whole], targets[whole]
         weights = None if weights is None else weights[whole]
-    if two_mode is None and (konect := re.match(rb"%\s*(bip|a?sym)\s", table.data[:20])):
-        two_mode = konect[1] == b"bip"
+    if choices.two_mode is None and (konect := re.match(rb"%\s*(bip|a?sym)\s", table.data[:20])):
+        choices = replace(choices, two_mode=konect[1] == b"bip")
     edges = Edges(sources, targets, weights, names.to_pylist())
-    graph = from_list(edges, header, choices.directed, two_mode, choices.mutual, lone_targets)
-    return replace(graph, notes=(*notes, *graph.notes))
+    return from_list(edges, header, choices, lone_targets).with_earlier_notes(notes)

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from geonmf._support.arrays import Floats, Indices, Mask
 from geonmf.errors import InputError
+from geonmf.evaluate.attributes import attribute
 from geonmf.files.choices import Column
 from geonmf.files.columns import check_spaces, position
 from geonmf.files.evidence import named_weight
@@ -74,9 +75,7 @@ def groups_from_attribute(graph: Graph, name: str, limits: Limits = LIBRARY_LIMI
     >>> groups_from_attribute(geonmf.as_graph(networkx.karate_club_graph()), "club").names
     ('Mr. Hi', 'Officer')
     """
-    if name not in graph.attributes:
-        raise InputError(f"There is no node attribute {name!r}, only {list(graph.attributes)}.")
-    labels = ["" if x is None else tidy_name(x) for x in graph.attributes[name]]
+    labels = ["" if x is None else tidy_name(x) for x in attribute(graph, name)]
     names = sorted(set(labels), key=lambda x: (int(x) if x.isdecimal() else np.inf, x))
     nodes = np.arange(len(labels))
     return _groups(nodes, nodes, node_rows(names, labels), 1, names, [], limits)

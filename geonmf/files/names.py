@@ -77,7 +77,7 @@ def numbered(columns: Sequence[pa.ChunkedArray], format: str) -> tuple[list[Indi
 
 
 def _by_value(cells: pa.ChunkedArray) -> tuple[Indices, pa.Array] | None:
-    """Ids that are plain numbers, and small enough to index an array, need no hashing."""
+    """Small whole ids need no hashing, which would double the time to read a list."""
     if (
         not pc.all(pc.ascii_is_decimal(cells)).as_py()
         or pc.max(pc.binary_length(cells)).as_py() > 9

@@ -102,7 +102,7 @@ def read_graph(
     [0, 0, 1, 1, 1]
     """
     choices = ReadingChoices(
-        columns, weight, header, weighted, layout, two_mode, directed, mutual, largest_component
+        weighted, two_mode, directed, mutual, columns, weight, header, layout, largest_component
     )
     parsed = parse_file(source, name=name, part=part, encoding=encoding, limits=limits)
     return read_parsed(parsed, choices, limits)[1]

@@ -21,7 +21,7 @@ from geonmf.graph.edges import (
     unused_note,
 )
 from geonmf.graph.graph import Graph
-from geonmf.graph.modes import from_declared, from_list, from_table, without_totals
+from geonmf.graph.modes import EdgeChoices, from_declared, from_list, from_table, without_totals
 from geonmf.graph.noise_free import Network, NoiseFree
 
 
@@ -74,17 +74,17 @@ def as_graph(
     [0, 0, 1, 1, 1, 1]
     """
     source = source.as_graph() if hasattr(type(source), "as_graph") else source
+    choices = EdgeChoices(weight is not None, two_mode, directed)
     if isinstance(source, Graph):
-        return _from_graph(source, weight, directed, two_mode)
+        return _from_graph(source, choices)
     if hasattr(type(source), "is_directed"):
         if directed and not source.is_directed():
             raise InputError("This graph is undirected, so it has no senders and receivers.")
         edges = _library_edges(source, weight)
-        edges = edges if source.is_directed() else edges.without_order()
-        return from_declared(edges, directed, two_mode, "max")
+        return from_declared(edges if source.is_directed() else edges.without_order(), choices)
     if hasattr(source, "columns"):
-        return _from_frame(source, weight, directed, two_mode)
-    return _from_array(source, weight, directed, two_mode)
+        return _from_frame(source, weight, choices)
+    return _from_array(source, choices)
 
 
 def as_network(
@@ -106,17 +106,15 @@ def as_network(
     return as_graph(source, weight, directed, two_mode)
 
 
-def _from_graph(
-    graph: Graph, weight: Hashable | None, directed: bool, two_mode: bool | None
-) -> Graph:
-    if graph.sides is None and (directed or two_mode):
+def _from_graph(graph: Graph, choices: EdgeChoices) -> Graph:
+    if graph.sides is None and (choices.directed or choices.two_mode):
         raise InputError(
             "This graph has one mode and no direction. Give directed or two_mode to the read_graph "
             "or as_graph that makes it."
         )
-    if two_mode is False and graph.sides is not None:
+    if choices.two_mode is False and graph.sides is not None:
         graph = replace(graph, sides=None, directed=False)
-    return replace(graph, adjacency=graph.adjacency.sign()) if weight is None else graph
+    return graph if choices.weighted else replace(graph, adjacency=graph.adjacency.sign())
 
 
 def _library_edges(graph: Any, weight: Hashable | None) -> Edges:
@@ -150,33 +148,58 @@ def _library_edges(graph: Any, weight: Hashable | None) -> Edges:
     return Edges(sources, targets, weights, nodes, attributes)
 
 
-def _from_frame(
-    frame: Any, weight: Hashable | None, directed: bool, two_mode: bool | None
-) -> Graph:
+def _from_frame(frame: Any, weight: Hashable | None, choices: EdgeChoices) -> Graph:
     """A pandas, polars or Arrow table, as a list of edges or as a matrix."""
     import pandas as pd
+    import pyarrow as pa
 
-    if not isinstance(frame, pd.DataFrame):
-        import pyarrow as pa
-
-        frame = pa.table(frame).to_pandas()
-    names = list(map(str, frame.columns))
+    frame = frame if isinstance(frame, pd.DataFrame) else pa.table(frame).to_pandas()
     numeric = [pd.api.types.is_numeric_dtype(kind) for kind in frame.infer_objects().dtypes]
     unlabelled = pd.api.types.is_integer_dtype(frame.index) and frame.index.name is None
-    # A table of documents and words may well have the columns "from" and "to".
-    ends = None if all(numeric) and len(names) > 20 else named_ends(names)
-    listed = len(names) > 1 and not numeric[1]
-    if unlabelled and all(numeric) and not ends and not all(map(str.isdecimal, names)):
-        listed = _could_be_edges(frame.iloc[:, :3].to_numpy(float, na_value=np.nan))
-        if listed and len(names) > 3:
-            ids = len(frame) > len(names) and (frame.iloc[:, :2].nunique() > 10).all()
-            if ids and len(names) <= 20:
-                raise InputError(
-                    "This DataFrame could list edges or be a matrix. Call the ends' columns source "
-                    "and target, or give the matrix's index a name."
-                )
-            listed = False
-    if listed and not ends and len(names) > 2 and weight not in (names[2], names[2].lower()):
+    if ends := _frame_ends(frame, numeric, unlabelled, weight):
+        return _from_edge_table(frame, ends, weight, choices)
+    if not all(numeric):
+        raise InputError(
+            f"The column {frame.columns[numeric.index(False)]!r} does not hold numbers. A table of "
+            "edges needs the columns source and target, and a matrix has its rows' names as index."
+        )
+    values = frame.to_numpy(float, na_value=np.nan)
+    rows, columns = list(frame.index), list(frame.columns)
+    counted = unlabelled and rows == list(range(len(rows)))
+    if frame.empty or (counted and columns == list(range(len(columns)))):
+        return _from_array(values, choices)
+    if counted and len(rows) == len(columns) and not choices.two_mode:
+        rows = rows if set(map(str, columns)) == set(map(str, rows)) else columns
+    header = None
+    if frame.index.name is not None and frame.columns.name is not None:
+        header = str(frame.index.name), str(frame.columns.name)
+        header = ("", "") if header == ("row_0", "col_0") else header  # crosstab makes these up
+        values = np.nan_to_num(values, posinf=np.inf)  # pivot leaves NaN where there is no edge
+    matrix, rows, columns, notes = without_totals(_matrix(values, rows, columns), rows, columns)
+    return from_table(matrix, rows, columns, header, choices).with_earlier_notes(notes)
+
+
+def _frame_ends(
+    frame: Any, numeric: list[bool], unlabelled: bool, weight: Hashable | None
+) -> tuple[int, int] | None:
+    """The columns that are the ends of edges, or None if the frame is a matrix."""
+    names = list(map(str, frame.columns))
+    if all(numeric) and len(names) > 20:  # documents and words may have the columns from and to
+        return None
+    if (ends := named_ends(names)) or len(names) < 2:
+        return ends
+    if numeric[1]:
+        plain = unlabelled and all(numeric) and not all(map(str.isdecimal, names))
+        if not plain or not _could_be_edges(frame.iloc[:, :3].to_numpy(float, na_value=np.nan)):
+            return None
+        if len(names) > 3:
+            if len(frame) <= len(names) or (frame.iloc[:, :2].nunique() <= 10).any():
+                return None
+            raise InputError(
+                "This DataFrame could list edges or be a matrix. Call the ends' columns source "
+                "and target, or give the matrix's index a name."
+            )
+    if len(names) > 2 and weight not in (names[2], names[2].lower()):
         first, second, third = (set(frame.iloc[:, index]) for index in range(3))
         usual, rival = (len(second & x) / max(len(second | x), 1) for x in (first, third))
         if rival > max(0.3, 1.25 * usual):
@@ -184,37 +207,11 @@ def _from_frame(
                 f"The ends could be {names[0]!r} and {names[1]!r}, or {names[1]!r} and "
                 f"{names[2]!r}, which share their names. Call them source and target."
             )
-    if ends or listed:
-        return _from_edge_table(frame, ends or (0, 1), weight, directed, two_mode)
-    if not all(numeric):
-        raise InputError(
-            f"The column {names[numeric.index(False)]!r} does not hold numbers. A table of edges "
-            "needs columns called source and target, and a matrix has its rows' names as its index."
-        )
-    values = frame.to_numpy(float, na_value=np.nan)
-    counted = [list(labels) == list(range(len(labels))) for labels in frame.axes]
-    if frame.empty or (unlabelled and all(counted)):
-        return _from_array(values, weight, directed, two_mode)
-    rows, columns = list(frame.index), list(frame.columns)
-    if unlabelled and counted[0] and len(rows) == len(columns) and not two_mode:
-        rows = rows if set(names) == set(map(str, rows)) else columns
-    header = None
-    if frame.index.name is not None and frame.columns.name is not None:
-        header = str(frame.index.name), str(frame.columns.name)
-        header = ("", "") if header == ("row_0", "col_0") else header  # crosstab makes these up
-        values = np.nan_to_num(values, posinf=np.inf)  # pivot leaves NaN where there is no edge
-    matrix, rows, columns, notes = without_totals(_matrix(values, rows, columns), rows, columns)
-    matrix = matrix.astype(bool) if weight is None else matrix
-    graph = from_table(matrix, rows, columns, header, directed, two_mode, "max")
-    return replace(graph, notes=(*notes, *graph.notes))
+    return 0, 1
 
 
 def _from_edge_table(
-    frame: Any,
-    ends: tuple[int, int],
-    weight: Hashable | None,
-    directed: bool,
-    two_mode: bool | None,
+    frame: Any, ends: tuple[int, int], weight: Hashable | None, choices: EdgeChoices
 ) -> Graph:
     import pandas as pd
 
@@ -224,17 +221,14 @@ def _from_edge_table(
         raise InputError(f"Row {both.index[codes.argmin()]} of the edges lacks a node's name.")
     header = str(frame.columns[ends[0]]), str(frame.columns[ends[1]])
     others = [name for index, name in enumerate(frame.columns) if index not in ends]
-    found = [name for name in others if weight in (name, str(name).lower())]
-    if not found and weight not in (None, "weight"):
-        raise InputError(f"There is no column {weight!r} of weights, only {str(others)[:200]}.")
     weights = None
-    if found:
+    if found := [name for name in others if weight in (name, str(name).lower())]:
         weights = pd.to_numeric(frame[found[0]], errors="coerce").to_numpy(float, na_value=np.nan)
-    sources, targets = codes.reshape(2, -1)
-    edges = Edges(sources, targets, weights, names.tolist())
-    graph = from_list(edges, header, directed, two_mode, "max")
-    unused = unused_note("Columns", [name for name in others if name not in found[:1]])
-    return replace(graph, notes=(*unused, *graph.notes))
+        others.remove(found[0])
+    elif weight not in (None, "weight"):
+        raise InputError(f"There is no column {weight!r} of weights, only {str(others)[:200]}.")
+    edges = Edges(codes[: len(frame)], codes[len(frame) :], weights, names.tolist())
+    return from_list(edges, header, choices).with_earlier_notes(unused_note("Columns", others))
 
 
 def _could_be_edges(array: Floats) -> bool:
@@ -244,38 +238,33 @@ def _could_be_edges(array: Floats) -> bool:
     return bool(shaped and ids.max(initial=0) > 1 and (ids == np.abs(ids).round()).all())
 
 
-def _from_array(
-    source: Any, weight: Hashable | None, directed: bool, two_mode: bool | None
-) -> Graph:
+def _from_array(source: Any, choices: EdgeChoices) -> Graph:
     try:
         array = source if issparse(source) else np.asarray(source)
     except ValueError:
         raise InputError("The rows of a matrix must all have one length.") from None
-    matrix = _matrix(array)
+    matrix, two_mode = _matrix(array), choices.two_mode
     height, width = matrix.shape
-    if height == width and not directed and not two_mode:
-        return _tidied(matrix.sign() if weight is None else matrix)
-    if not two_mode and not issparse(array):
-        listed = array.T if height == 2 else array  # as PyTorch Geometric keeps its edges
-        if _could_be_edges(listed):
-            if two_mode is None and not directed:
-                raise ChoiceNeeded(
-                    f"An array of shape {array.shape} could be a list of edges or a table.",
-                    {
-                        "it lists edges by the ids of their ends": {"two_mode": False},
-                        "its rows and columns are two kinds of node": {"two_mode": True},
-                    },
-                )
-            ids, ends = np.unique(listed[:, :2].astype(np.int64).T, return_inverse=True)
-            weighted = listed.shape[1] == 3 and weight is not None
-            sources, targets = ends.reshape(2, -1)
-            weights = listed[:, 2].astype(float) if weighted else None
-            return Edges(sources, targets, weights, ids.tolist()).one_mode(directed)
+    if height == width and not choices.directed and not two_mode:
+        return _tidied(matrix if choices.weighted else matrix.sign())
+    listed = array.T if height == 2 else array  # as PyTorch Geometric keeps its edges
+    if not two_mode and not issparse(array) and _could_be_edges(listed):
+        if two_mode is None and not choices.directed:
+            raise ChoiceNeeded(
+                f"An array of shape {array.shape} could be a list of edges or a table.",
+                {
+                    "it lists edges by the ids of their ends": {"two_mode": False},
+                    "its rows and columns are two kinds of node": {"two_mode": True},
+                },
+            )
+        ids, ends = np.unique(listed[:, :2].astype(np.int64).T, return_inverse=True)
+        sources, targets = ends.reshape(2, -1)
+        weights = listed[:, 2].astype(float) if listed.shape[1] == 3 and choices.weighted else None
+        return Edges(sources, targets, weights, ids.tolist()).one_mode(choices.directed)
     if height != width and two_mode is False:
         raise InputError(f"A matrix of one mode must be square, not of shape {array.shape}.")
-    matrix = matrix.astype(bool) if weight is None else matrix
-    two_mode = two_mode or height != width
-    return from_table(matrix, range(height), range(width), None, directed, two_mode, "max")
+    choices = replace(choices, two_mode=two_mode or height != width)
+    return from_table(matrix, range(height), range(width), None, choices)
 
 
 def _matrix(array: Any, rows: Sequence[Hashable] = (), columns: Sequence[Hashable] = ()) -> Any:

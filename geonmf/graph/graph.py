@@ -90,6 +90,10 @@ class Graph:
             },
         )
 
+    def with_earlier_notes(self, notes: Sequence[str]) -> Self:
+        """The graph with notes of what was done before it was made."""
+        return replace(self, notes=(*notes, *self.notes))
+
     @property
     def size_in_words(self) -> str:
         """Such as "34 nodes, 78 edges". The two rows of a directed graph's node count as one."""

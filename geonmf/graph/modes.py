@@ -6,7 +6,7 @@ A list has only its values and its header, and where those leave doubt, the user
 
 import re
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -25,9 +25,19 @@ Header: TypeAlias = tuple[str, str] | None  # what the sources and the targets a
 FEW_EDGES = 20  # with fewer, a pattern in the ids may be chance
 
 
-def from_declared(edges: Edges, directed: bool, two_mode: bool | None, mutual: str) -> Graph:
+@dataclass(frozen=True)
+class EdgeChoices:
+    """How edges are taken: the keywords of `read_graph` that apply to every kind of input."""
+
+    weighted: bool = True
+    two_mode: bool | None = None
+    directed: bool = False
+    mutual: str = "max"
+
+
+def from_declared(edges: Edges, choices: EdgeChoices) -> Graph:
     """The graph of edges whose nodes may declare a side, as networkx and igraph mark it."""
-    for key in ("bipartite", "type") if two_mode is not False else ():
+    for key in ("bipartite", "type") if choices.two_mode is not False else ():
         values = edges.attributes.get(key, ())
         kinds = sorted(set(map(str, values)))
         if len(kinds) != 2 or None in values or (key == "type" and values[0] not in (0, 1)):
@@ -41,31 +51,24 @@ def from_declared(edges: Edges, directed: bool, two_mode: bool | None, mutual: s
             named = isinstance(values[0], str) and not kinds[0].isdigit()
             names = (kinds[0], kinds[1]) if named else ("left", "right")
             return edges.two_mode(np.flatnonzero(~second), np.flatnonzero(second), names)
-    if two_mode and np.intersect1d(edges.sources, edges.targets).size:
+    if choices.two_mode and np.intersect1d(edges.sources, edges.targets).size:
         raise ChoiceNeeded(
             "The nodes don't say which side they are on, by an attribute `bipartite` of 0 or 1.",
             {"the graph has one mode": {"two_mode": False}},
         )
-    if two_mode:
-        return from_list(edges, None, directed, two_mode, mutual)
-    return edges.one_mode(directed, mutual)
+    return from_list(edges, None, replace(choices, two_mode=bool(choices.two_mode)))
 
 
 def from_list(
-    edges: Edges,
-    header: Header,
-    directed: bool,
-    two_mode: bool | None,
-    mutual: str,
-    lone_targets: Indices | None = None,
+    edges: Edges, header: Header, choices: EdgeChoices, lone_targets: Indices | None = None
 ) -> Graph:
     """The graph of an edge list. A node with no edge is on the first side, or in `lone_targets`."""
     sends, receives = np.zeros((2, len(edges.nodes)), bool)
     sends[edges.sources] = receives[edges.targets] = True
-    if two_mode is None:
-        two_mode = not directed and _are_two_modes(edges, header, sends, receives)
+    if (two_mode := choices.two_mode) is None:
+        two_mode = not choices.directed and _are_two_modes(edges, header, sends, receives)
     if not two_mode:
-        return edges.one_mode(directed, mutual)
+        return edges.one_mode(choices.directed, choices.mutual)
     if lone_targets is not None:
         receives[lone_targets] = True
     first, second = np.flatnonzero(sends | ~receives), np.flatnonzero(receives)
@@ -77,9 +80,7 @@ def from_table(
     rows: Sequence[Hashable],
     columns: Sequence[Hashable],
     header: Header,
-    directed: bool,
-    two_mode: bool | None,
-    mutual: str,
+    choices: EdgeChoices,
 ) -> Graph:
     """The graph of a matrix with labelled rows and columns, which are matched by name.
 
@@ -90,15 +91,17 @@ def from_table(
             twice = next(x for row, x in enumerate(labels) if x in labels[:row])
             raise InputError(f"Two {side} of the table have the same name, {twice!r}.")
     entries, notes, titles = table.tocoo(), [], header if header and all(header) else None
-    weights = None if table.dtype == bool else entries.data
+    weights = entries.data if choices.weighted else np.sign(entries.data)
+    two_mode = choices.two_mode
     if not two_mode:
-        matched = _matched_labels(table, rows, columns, header, two_mode is False or directed)
+        settled = two_mode is False or choices.directed
+        matched = _matched_labels(table, rows, columns, header, settled)
         if list(map(str, matched)) != list(map(str, columns)):
             notes.append(f"Columns take their rows' names: {columns[0]!r} is {matched[0]!r}.")
         position = {name: row for row, name in enumerate(dict.fromkeys([*rows, *matched]))}
         targets = np.array([position[name] for name in matched], int)
         edges = Edges(entries.row, targets[entries.col], weights, list(position))
-        if two_mode is None and not directed:
+        if not settled:
             everyone = np.arange(len(position))
             sends, receives = everyone < len(rows), np.isin(everyone, targets)
             # Unless its labels say otherwise, a table that is not square has two kinds of node.
@@ -106,8 +109,7 @@ def from_table(
             kinds = titles or kinds
             two_mode = not (sends & receives).any() or _are_two_modes(edges, kinds, sends, receives)
         if not two_mode:
-            graph = edges.one_mode(directed, mutual)
-            return replace(graph, notes=(*notes, *graph.notes))
+            return edges.one_mode(choices.directed, choices.mutual).with_earlier_notes(notes)
     edges = Edges(entries.row, len(rows) + entries.col, weights, [*rows, *columns])
     first, second = np.split(np.arange(len(edges.nodes)), [len(rows)])
     return edges.two_mode(first, second, titles or ("row", "column"))
