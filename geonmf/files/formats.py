@@ -31,6 +31,7 @@ _UNREADABLE = {
     rb"PAR1.*\x00": "a Parquet file (save it as CSV)",
     rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x1f\x8b|.{257}ustar[\x00 ]": "an archive (unpack it)",
     rb'(strict )?(di)?graph[ \w"]*\s\{': "a Graphviz drawing (save its edges as CSV)",
+    rb"(#[^\n]*\n)*\S+ \d+\r?\n\S+ \{['}]": "a multiline adjacency list (save it as an edge list)",
     rb"version https://git-lfs": "a Git LFS pointer, not the data that it points to",
 }
 # Tried in order. A name such as <a> or [x] at the start of an edge list must match none of them.

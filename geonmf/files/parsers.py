@@ -118,10 +118,10 @@ def by_networkx(request: Request) -> Parsed:
     said = (edge.get("directed", edge.get("type")) for edge in edges)
     arcs = [usual if word is None else word in ("true", "directed") for word in said]
     records = values("edge", edges)
-    for row in range(len(edges) if any(arcs) else 0):
-        if not arcs[row]:  # among arcs, an edge goes both ways
-            ends += ends[2 * row + 1], ends[2 * row]
-            records.append(records[row])
+    for index in range(len(edges) if any(arcs) else 0):
+        if not arcs[index]:  # among arcs, an edge goes both ways
+            ends += ends[2 * index + 1], ends[2 * index]
+            records.append(records[index])
     edge_values = _columns(records)
     for name, column in edge_values.items():  # GEXF lists (value, start, end) for each period
         if name.lower() == "weight" and any(isinstance(x, list) for x in column):

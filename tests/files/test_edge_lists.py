@@ -180,6 +180,7 @@ def test_a_bad_weight_is_named_with_its_line(bad, header):
         ("source target\n1 2 5\n1 3 6\n", "Line 1 has 2 values"),
         ("(1, 2)\n(2, 3)\n", "brackets"),
         ("digraph G {\na -> b\n}", "Graphviz"),
+        ("a 2\nb {}\nc {}\nb 0\nc 0\n", "multiline adjacency list"),
         ("# only a comment\n", "no rows"),
         ("Ann\nBob\n", "two columns"),
         (
