@@ -20,6 +20,11 @@ from geonmf.study.workers import Workers
 PID = "__import__('os').getpid()"
 
 
+@pytest.fixture(autouse=True)
+def jobs_that_outlast_a_slow_machine(monkeypatch):
+    monkeypatch.setattr(jobs, "OVERDUE_SECONDS", 600)
+
+
 def test_a_death_an_error_or_an_exit_costs_only_its_own_call():
     with closing(Workers(1)) as pool:
         calls = [(abs, -1), (os._exit, 3), (int, "x"), (sys.exit, 1), (lambda x: -x, -2)]

@@ -78,7 +78,7 @@ def held_controls(plan: Plan) -> None:
 
 def option_controls(plan: Plan) -> DeltaGenerator:
     """What is fitted, what is measured, and how thoroughly. Returns their row."""
-    row = st.container(horizontal=True, vertical_alignment="bottom")
+    row = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
     if plan.view == "curve":
         chosen = bound("study_methods", list(plan.methods), _set_methods)
         row.multiselect("Methods", list(METHODS), format_func=method_label, width=290, **chosen)
@@ -99,7 +99,7 @@ def option_controls(plan: Plan) -> DeltaGenerator:
         "Measure",
         list(MEASURES),
         format_func=lambda name: MEASURES[name].label,
-        width=225,
+        width=210,
         **_in_url("measure", plan.measure),
     )
     row.selectbox("Draws", DRAWS, width=90, **_in_url("draws", plan.draws))

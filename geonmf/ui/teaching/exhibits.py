@@ -57,7 +57,7 @@ def knob_widget(key: str, knob: Control, value: float) -> None:
 
 def show_readings(exhibit: Exhibit) -> None:
     """The numbers, in a row."""
-    row = _row_of(len(exhibit.readings), lambda: st.container(horizontal=True, gap="medium"))
+    row = row_of(len(exhibit.readings), lambda: st.container(horizontal=True, gap="medium"))
     for reading in exhibit.readings.values():
         row.metric(reading.label, str(reading), width="content")
 
@@ -66,7 +66,7 @@ def show_charts(
     key: str, exhibit: Exhibit, height: int, on_pick: Callable[[list[Any]], None] | None = None
 ) -> None:
     """The charts side by side, with the remark under them."""
-    columns = _row_of(len(exhibit.charts), lambda: st.columns(len(exhibit.charts)))
+    columns = row_of(len(exhibit.charts), lambda: st.columns(len(exhibit.charts)))
     for place, (title, shown) in enumerate(exhibit.charts.items()):
         with columns[place]:
             name, dot, rest = title.partition(" · ")
@@ -78,8 +78,8 @@ def show_charts(
         st.empty()  # in place of the last run's
 
 
-def _row_of(count: int, make: Callable[[], Any]) -> Any:
-    """A row for `count` elements, in a place that no longer row has used.
+def row_of(count: int, make: Callable[[], Any]) -> Any:
+    """A row for `count` elements, in a place that only rows of that length use.
 
     Streamlit removes the last run's spare elements only when a run ends, and slow work delays that.
     """

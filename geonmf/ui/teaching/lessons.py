@@ -18,6 +18,7 @@ from geonmf.ui.teaching.exhibits import (
     from_link,
     knob_value,
     knob_widget,
+    row_of,
     seed_in_link,
     show_charts,
     show_readings,
@@ -96,7 +97,7 @@ def experiment(name: str, lesson: Lesson, trial: Trial) -> None:
     state = (name, trial.settings, *trial.values.values(), len(trial.measured))
     exhibit = remembered("lesson", state, lambda: lesson.exhibit(trial))
 
-    with st.container(horizontal=True, gap="medium"):
+    with row_of(len(lesson.knobs), lambda: st.container(horizontal=True, gap="medium")):
         for knob in lesson.knobs:
             with st.container(width="content" if knob.options else "stretch"):
                 knob_widget(f"{name}-{knob.name}", knob, trial.values[knob.name])
