@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -5,6 +6,12 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """The app's workers run at the lowest priority, where other tests at full speed starve them."""
+    if hasattr(os, "nice") and not hasattr(config, "workerinput"):
+        os.nice(max(0, 18 - os.nice(0)))
 
 
 def pytest_addoption(parser):

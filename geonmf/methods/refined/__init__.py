@@ -199,11 +199,9 @@ def fit_from_clusterings(
         f"No model of {k} communities with independent edges explains this graph, so several "
         "clusterings were averaged, and smoothed along the edges as far as they disagree."
     )
-    clear = (
-        checks.count_positive(graph, *spectrum)
-        if spectrum
-        else checks.count_accounted(graph, *accounted)
-    )
+    clear = checks.count_accounted(graph, *accounted)
+    if spectrum:
+        clear = min(clear, checks.count_positive(graph, *spectrum))
     return _with_notes(fit, [note], doubtful=clear < k)
 
 

@@ -16,6 +16,7 @@ from geonmf.methods.triangles import extra_common_neighbours, most_for_communiti
 TINY_COMMUNITY = 0.25  # of the average community's main members
 NEARLY_ACCOUNTED = 0.9  # of an eigenvalue: memberships are not quite linear in the eigenvectors
 ROUGH_TOLERANCE = 0.05  # of the eigensolver: telling apart eigenvalues in the noise is slow
+MOSTLY_CLEAR = 0.65  # of the K eigenvalues: with fewer above the noise, the corners are unsound
 MIN_CORRELATION = 0.1  # so that an excess of triangles always shows in the design effect
 
 
@@ -49,10 +50,10 @@ def design_effect(
 def ends_in_cliff(graph: Graph, values: Floats, vectors: Floats, k: int) -> bool:
     """Whether the first K eigenvalues stand far from the rest.
 
-    If fewer are above the noise, it is enough that those do, provided that they are half of K.
+    If fewer are above the noise, it is enough that those do, if they are most of the K.
     """
     last = min(k, count_positive(graph, values, vectors))
-    return last >= max(2, k / 2) and bool(
+    return last >= max(2, MOSTLY_CLEAR * k) and bool(
         bethe_hessian.cliff_heights(values)[last - 1] > CLEAR_CLIFF
     )
 
@@ -62,9 +63,8 @@ def has_collapsed(graph: Graph, fit: Fit) -> bool:
     if fit.corners_found:
         return False
     accounted = count_accounted(graph, *bethe_hessian.eigenpairs_within(graph, fit.memberships))
-    return accounted > 1 and (
-        accounted < fit.k / 2 or int(np.count_nonzero(_sizes(fit))) < accounted
-    )
+    enough = fit.k * (0.5 if fit.degree_factors is None else MOSTLY_CLEAR)  # hubs make it worse
+    return accounted > 1 and (accounted < enough or int(np.count_nonzero(_sizes(fit))) < accounted)
 
 
 def misses_structure(graph: Graph, fit: Fit, random: np.random.Generator) -> bool:
