@@ -49,8 +49,18 @@ function turnOnDrag(element) {
   };
 }
 
+function asVectors(data) {
+  for (const trace of data) if (trace.type === "scattergl") trace.type = "scatter";
+}
+
+let hasWebGl; // a virtual machine or a remote desktop may have none
+
 function draw(element, json) {
   const { data, layout, description } = turned(themed(JSON.parse(json), element), element.angles);
+  if (data.some(({ type }) => type === "scattergl")) {
+    hasWebGl ??= !!document.createElement("canvas").getContext("webgl");
+    if (!hasWebGl) asVectors(data);
+  }
   if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false; // a finger scrolls
   // Otherwise an axis that had a range in the chart before this one would keep a fixed range.
   for (const name of Object.keys(layout).filter((key) => /^[xy]axis/.test(key))) {
@@ -70,7 +80,7 @@ function draw(element, json) {
 // Saves what is drawn, dark on white and with points as vectors, whatever the page's theme.
 function save(element, format, filename) {
   const { data, layout } = turned(JSON.parse(element.json), element.angles);
-  for (const trace of data) if (trace.type === "scattergl") trace.type = "scatter";
+  asVectors(data);
   const size = { width: element.clientWidth, height: element.clientHeight };
   const figure = { data, layout: { ...layout, paper_bgcolor: "white" } };
   return Plotly.downloadImage(figure, { format, filename, scale: format === "png" ? 3 : 1, ...size });

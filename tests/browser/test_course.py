@@ -6,8 +6,15 @@ from playwright.sync_api import expect
 from geonmf.report.course import write_course
 from geonmf.report.course.pages import course_pages
 
+NO_WEBGL = """
+const real = HTMLCanvasElement.prototype.getContext;
+HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
+  return kind.includes("webgl") ? null : real.call(this, kind, ...rest);
+};
+"""
 
-def test_a_student_takes_the_course_from_disk(browser, tmp_path):
+
+def test_a_student_takes_the_course_from_disk_with_no_webgl(browser, tmp_path):
     wanted = ("index.html", "lesson-teams.html")
     write_course(tmp_path, [page for page in course_pages() if page.file in wanted])
     page, faults = new_page(browser, 1366, 768), []
@@ -19,6 +26,7 @@ def test_a_student_takes_the_course_from_disk(browser, tmp_path):
         return page.locator("#readings div").filter(has_text=label).locator("dd")
 
     page.clock.install()
+    page.add_init_script(NO_WEBGL)
     page.goto((tmp_path / "index.html").as_uri())
     page.get_by_role("button", name="Step").click()
     expect(page.locator("#remark")).to_contain_text("takes role")
@@ -38,5 +46,6 @@ def test_a_student_takes_the_course_from_disk(browser, tmp_path):
     page.reload()
     expect(reading("hold the truth")).to_have_text(re.compile(r"^[89]\d%"))
     expect(page.locator(".js-plotly-plot")).to_have_count(2)
+    expect(page.locator(".js-plotly-plot").last.locator(".scatterlayer .point")).to_have_count(40)
     page.context.close()
     assert not faults
