@@ -17,7 +17,7 @@ from geonmf.evaluate.same_nodes import in_order_of
 from geonmf.files.groups import Groups
 from geonmf.files.project import Project
 from geonmf.methods.fit_record import Fit
-from geonmf.methods.matching import slots_against
+from geonmf.methods.matching import matched_places
 from geonmf.model.mmsb import Sample
 
 CHARTS = {
@@ -45,7 +45,7 @@ def project_view(project: Project) -> View:
 
 def _coloured_by(view: View, groups: Groups) -> View:
     """Nodes in their groups' colours. A group takes the colour of the community most like it."""
-    order, ids = slots_against(groups.memberships, view.estimate)
+    order, ids = matched_places(groups.memberships, view.estimate)
     mixtures = np.zeros((len(groups.known), max(ids) + 1))
     mixtures[:, ids] = groups.memberships[:, order]
     id_of = dict(zip(order.tolist(), ids, strict=True))

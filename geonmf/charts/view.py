@@ -11,7 +11,7 @@ from geonmf._support.lazy import lazy_property
 from geonmf._support.words import shortened
 from geonmf.charts.chart import Trace, plain
 from geonmf.methods.fit_record import Fit
-from geonmf.methods.matching import slots_against, widened
+from geonmf.methods.matching import matched_places, widened
 from geonmf.model.mmsb import Sample
 from geonmf.run import Run
 
@@ -152,7 +152,7 @@ def view_of(run: Run, picked: Indices | None = None) -> View:
 
 def view_against(fit: Fit, sample: Sample) -> View:
     """The view of a fit whose communities are not yet in the truth's order."""
-    order, community_ids = slots_against(fit.memberships, sample.memberships)
+    order, community_ids = matched_places(fit.memberships, sample.memberships)
     return _with_truth(fit.reordered(order), community_ids, sample, no_rows())
 
 

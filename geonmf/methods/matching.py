@@ -17,11 +17,11 @@ def widened(memberships: Floats, k: int) -> Floats:
     return np.pad(memberships, ((0, 0), (0, max(0, k - memberships.shape[1]))))
 
 
-def slots_against(estimate: Floats, reference: Floats) -> tuple[Indices, tuple[int, ...]]:
+def matched_places(estimate: Floats, reference: Floats) -> tuple[Indices, tuple[int, ...]]:
     """The estimate's own columns in the reference's order, and the place of each in that order."""
     order = match_columns(estimate, reference)
-    slots = np.flatnonzero(order < estimate.shape[1])
-    return order[slots], tuple(slots.tolist())
+    places = np.flatnonzero(order < estimate.shape[1])
+    return order[places], tuple(places.tolist())
 
 
 def match_columns(estimate: Floats, reference: Floats) -> Indices:

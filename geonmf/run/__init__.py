@@ -8,7 +8,7 @@ from geonmf.errors import FitError
 from geonmf.evaluate.scores import Scores, score
 from geonmf.methods import MethodLike, run_method
 from geonmf.methods.fit_record import Fit
-from geonmf.methods.matching import slots_against
+from geonmf.methods.matching import matched_places
 from geonmf.model.mmsb import Sample
 from geonmf.settings import Settings
 
@@ -83,6 +83,6 @@ def run(
     except FitError as error:
         return Run(settings, sample, None, None, str(error), perf_counter() - started)
     seconds = perf_counter() - started
-    order, ids = slots_against(result.memberships, sample.memberships)
+    order, ids = matched_places(result.memberships, sample.memberships)
     result = result.reordered(order)
     return Run(settings, sample, result, score(result, sample), "", seconds, ids)

@@ -21,7 +21,7 @@ from geonmf.methods.geonmf import (
     search_slack,
 )
 from geonmf.methods.geonmf_split import cover_corners, embed_halves, join, solve_half
-from geonmf.methods.matching import slots_against, widened
+from geonmf.methods.matching import matched_places, widened
 from geonmf.methods.simplex import nearest_rotation
 from geonmf.model.mmsb import Sample
 from geonmf.run import Run, run
@@ -109,7 +109,7 @@ class Stages:
             fit = join(self.network, *(solve_half(*part) for part in parts))
         else:
             fit = recover(*parts[0])
-        order, ids = slots_against(fit.memberships, self.sample.memberships)
+        order, ids = matched_places(fit.memberships, self.sample.memberships)
         fit = fit.reordered(order)
         return Run(self.settings, self.sample, fit, score(fit, self.sample), "", 0.0, ids)
 
