@@ -32,7 +32,7 @@ def controls_and_body() -> tuple[DeltaGenerator, DeltaGenerator]:
 
 
 def on_phones(place: Literal["first", "last"], name: str) -> DeltaGenerator:
-    """A container in one of those two that, on a phone, moves to this place in the page."""
+    """A container that, on a phone, moves to this place in its column."""
     return st.container(key=f"phone_{place}_{name}")
 
 

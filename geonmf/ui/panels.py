@@ -155,7 +155,7 @@ def node_panel(n: int, views: Iterable[View]) -> None:
         0,
         n - 1,
         value=None,
-        placeholder="Pick a node: click it, or type a number",
+        placeholder="Pick a node by number",
         label_visibility="collapsed",
         width=300,
         **bound("node", node, lambda row: PICKING.pick([row])),

@@ -53,18 +53,19 @@ def test_a_click_opens_that_run_with_the_same_error(page, url, query, target):
     expect(metric(page, "Recovery error")).to_have_text(error)
     page.go_back()
     expect(page.get_by_text("Done:")).to_be_visible()
-    assert query.split("&")[0] in page.url and "seed=0" in page.url
+    expect(page).to_have_url(re.compile(f"(?=.*{query.split('&')[0]})(?=.*seed=0)"))
 
 
 def test_a_run_opens_by_keyboard_and_the_top_tab_returns_to_the_study_as_it_was(page, url):
     finished(page, f"{url}/sensitivity?{SMALL}&measure=purity")
+    expect(page).to_have_url(re.compile("seed=0"))  # the page has written its whole state
     before = parse_qs(urlsplit(page.url).query)
     page.locator("summary", has_text="Every run, as a table").press("Enter")
     page.get_by_test_id("data-grid-canvas").focus()
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Shift+Space")
     expect(metric(page, "Recovery error")).to_be_visible()
-    assert "rho=0.01&" in page.url and "seed=0" not in page.url and "sensitivity" not in page.url
+    expect(page).to_have_url(re.compile(r"^(?!.*(seed=0|sensitivity)).*rho=0\.01&"))
     page.get_by_role("link", name="Sensitivity").first.click()
     expect(page.get_by_text("Done:")).to_be_visible()
     page.wait_for_url(lambda now: parse_qs(urlsplit(now).query) == before)
@@ -98,7 +99,7 @@ def test_a_study_streams_stops_continues_and_gives_way_to_another(page, url):
     expect(page.get_by_text(re.compile(r"^[1-9][\d,]* of 2,530 runs"))).to_be_visible()
     page.get_by_text("What matters most").click()
     expect(plot(page, "study")).to_contain_text("Doubled")
-    assert "view=ranking" in page.url
+    expect(page).to_have_url(re.compile("view=ranking"))
 
 
 def test_a_flag_brings_a_users_function_to_the_pages_and_their_workers(
@@ -113,7 +114,7 @@ def test_a_flag_brings_a_users_function_to_the_pages_and_their_workers(
         assert not page.get_by_text("failed").all_inner_texts()
         chart.locator(".barlayer .point").first.click(force=True)
         expect(metric(page, "Recovery error")).to_be_visible()
-        assert "method=firstcolumns" in page.url.lower()
+        expect(page).to_have_url(re.compile("method=firstcolumns", re.IGNORECASE))
         page.context.close()
 
 

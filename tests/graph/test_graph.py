@@ -106,6 +106,7 @@ def assert_valid(fit):
 
 
 @pytest.mark.parametrize("method", geonmf.METHODS)
+@pytest.mark.filterwarnings("ignore::geonmf.FitWarning")
 class TestAwkwardGraphsFit:
     def test_isolated_nodes_and_many_components_fit_the_same_every_time(self, method):
         main = geonmf.simulate(300, 3, 0.4, 0.1).adjacency

@@ -1,4 +1,5 @@
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import Mock
 
 import geonmf
@@ -18,6 +19,7 @@ def test_a_cache_on_disk_is_not_taken_for_a_good_one(monkeypatch, tmp_path):
         async with upkeep.lifespan(None):
             pass
 
-    asyncio.run(start_and_stop())
+    with ThreadPoolExecutor(1) as pool:  # Playwright may have a loop running in this thread
+        pool.submit(asyncio.run, start_and_stop()).result()
     assert "geonmf.fit(" in started.call_args.args[0][-1]
     started.return_value.kill.assert_called_once()

@@ -11,7 +11,7 @@ from geonmf.settings import Settings
 from geonmf.teaching.catalogue import lessons
 from geonmf.teaching.lesson import Lesson, Trial
 from geonmf.ui import address
-from geonmf.ui.controls import bound
+from geonmf.ui.controls import bound, on_phones
 from geonmf.ui.memory import remembered
 from geonmf.ui.shell import afterwards, stop_if_superseded
 from geonmf.ui.teaching.exhibits import (
@@ -87,8 +87,7 @@ def predict(name: str, lesson: Lesson) -> str | None:
         label_visibility="collapsed",
         **bound(f"guess_{name}", predictions.get(name), lambda x: predictions.update({name: x})),
     )
-    st.markdown(f"**2. Experiment.** {lesson.task}")
-    st.markdown("**3. See the result** in the tab above.")
+    st.markdown(f"**2. Experiment.** {lesson.task}  \n**3. See the result** in the tab above.")
     return predictions.get(name)
 
 
@@ -101,7 +100,8 @@ def experiment(name: str, lesson: Lesson, trial: Trial) -> None:
         for knob in lesson.knobs:
             with st.container(width="content" if knob.options else "stretch"):
                 knob_widget(f"{name}-{knob.name}", knob, trial.values[knob.name])
-    with (row := st.container(horizontal=True, vertical_alignment="center")):
+    row = on_phones("last", "readings").container(horizontal=True, vertical_alignment="center")
+    with row:
         show_readings(exhibit)
     with st.container(gap="xsmall"):
         show_charts("lesson", exhibit, 310)
