@@ -12,7 +12,7 @@ from geonmf.graph.conversion import as_graph
 from geonmf.graph.graph import Graph
 from geonmf.methods import bethe_hessian
 from geonmf.methods.bethe_hessian import CLEAR_CLIFF, SLOPE
-from geonmf.methods.partitions import Leiden, merge_steps, run_count, saving
+from geonmf.methods.partitions import Leiden, description_length_saved, merge_steps, run_count
 from geonmf.methods.spectral import eigenpairs
 from geonmf.methods.triangles import extra_common_neighbours, most_for_communities
 from geonmf.methods.weights import normalize_weights
@@ -161,7 +161,7 @@ def savings_by_k(graph: Graph, max_k: int, random: np.random.Generator) -> Float
         sizes = np.bincount(partition)
         for merged in merge_steps(graph, partition):
             if 2 <= (k := np.count_nonzero(merged.volumes)) <= max_k:
-                savings[k] = max(savings[k], saving(graph, merged, sizes))
+                savings[k] = max(savings[k], description_length_saved(graph, merged, sizes))
     return savings
 
 

@@ -122,12 +122,12 @@ def _largest_groups(weights: csr_array) -> tuple[Indices, Floats]:
     return labels, (joined.T @ weights @ joined).toarray()
 
 
-def description_length_saved(graph: Graph, partition: Indices) -> float:
-    """By how many nats a partition shortens the description of a graph, against one group.
+def description_length_saved(graph: Graph, merged: Merged, sizes: Floats) -> float:
+    """By how many nats a stage of merging shortens the graph's description, against one group.
 
     The model is the degree-corrected planted partition: one rate of edges inside groups and one
     between them. The saving is its log-likelihood, less the cost of stating each node's group and
-    each group's volume.
+    each group's volume. `sizes` counts the nodes of each group before any merging.
 
     References
     ----------
@@ -137,18 +137,14 @@ def description_length_saved(graph: Graph, partition: Indices) -> float:
     Examples
     --------
     >>> import geonmf, networkx as nx, numpy as np
-    >>> graph = geonmf.as_graph(nx.ring_of_cliques(4, 10))
-    >>> by_clique, in_turn = np.arange(40) // 10, np.arange(40) % 4
-    >>> description_length_saved(graph, by_clique) > 0 > description_length_saved(graph, in_turn)
+    >>> graph, sizes = geonmf.as_graph(nx.ring_of_cliques(4, 10)), np.full(4, 10)
+    >>> by_clique, in_turn = (
+    ...     description_length_saved(graph, next(merge_steps(graph, partition)), sizes)
+    ...     for partition in (np.arange(40) // 10, np.arange(40) % 4)
+    ... )
+    >>> by_clique > 0 > in_turn
     True
     """
-    weights = group_weights(graph, partition)
-    whole = Merged(np.arange(weights.shape[0]), weights.sum(axis=1), weights.trace())
-    return saving(graph, whole, np.bincount(partition, graph.degrees > 0))
-
-
-def saving(graph: Graph, merged: Merged, sizes: Floats) -> float:
-    """`description_length_saved` at one stage of merging groups that had these sizes."""
     labels, volumes, inside = merged
     inside, by_chance = min(inside / volumes.sum(), 1), volumes @ volumes / volumes.sum() ** 2
     likelihood = xlogy(inside, inside / by_chance)
