@@ -57,13 +57,12 @@ def draw_edges(
     if n * n / 2 <= PAIRS_PER_PROPOSAL * proposals:
         rows, columns = toss_every_pair(weights, rates, random)
         starts = np.searchsorted(rows, np.arange(n + 1, dtype=np.int32)).astype(np.int32)
-        return symmetric(csr_array((np.ones(len(rows), bool), columns, starts), shape=(n, n)))
+        return _symmetric(csr_array((np.ones(len(rows), bool), columns, starts), shape=(n, n)))
     if degree_factors is None:
         rows, columns = propose_and_thin(memberships, rates, random)
     else:
         rows, columns = thin_or_toss(weights, degree_factors, rates, frozen(random))
-    distinct = rows != columns
-    return symmetric(summed(rows[distinct], columns[distinct], None, (n, n)))
+    return undirected(rows, columns, n)
 
 
 def with_factors(memberships: Floats, degree_factors: Floats | None) -> Floats:
@@ -71,7 +70,13 @@ def with_factors(memberships: Floats, degree_factors: Floats | None) -> Floats:
     return memberships if degree_factors is None else memberships * degree_factors[:, None]
 
 
-def symmetric(edges: csr_array) -> csr_array:
+def undirected(rows: Indices, columns: Indices, n: int) -> csr_array:
+    """The adjacency matrix of pairs in any order, without their repeats and self-loops."""
+    distinct = rows != columns
+    return _symmetric(summed(rows[distinct], columns[distinct], None, (n, n)))
+
+
+def _symmetric(edges: csr_array) -> csr_array:
     """The adjacency matrix of a boolean matrix that has each edge in one direction or both."""
     return as_floats(edges + edges.T)
 
@@ -158,8 +163,13 @@ def thin_or_toss(
 
 def in_proportion(running: Floats, stops: Indices, random: np.random.RandomState) -> Indices:
     """For each stop, an index below it, drawn in proportion to weights with this running sum."""
-    places = (1 - random.random(len(stops))) * running[stops - 1]
-    return np.searchsorted(running, places).astype(np.int32)
+    drawn = np.empty(len(stops), np.int32)
+    for start in range(0, len(stops), CHUNK):
+        part = stops[start : start + CHUNK]
+        places = (1 - random.random(len(part))) * running[part - 1]
+        order = places.argsort()  # in rising order, the searches are four times as quick
+        drawn[start + order] = np.searchsorted(running, places[order])
+    return drawn
 
 
 def frozen(random: np.random.Generator) -> np.random.RandomState:

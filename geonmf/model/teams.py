@@ -1,10 +1,10 @@
 """Graphs made of cliques, as a paper joins all of its authors."""
 
 import numpy as np
-from scipy.sparse import csr_array, triu
+from scipy.sparse import csr_array
 
 from geonmf._support.arrays import Floats, Indices
-from geonmf.model.sampler import in_proportion, symmetric
+from geonmf.model.sampler import in_proportion, undirected
 
 
 def team_rates(totals: Floats, teams: float, size: int) -> Floats:
@@ -38,13 +38,13 @@ def draw_teams(
     n, k = weights.shape
     totals = np.cumsum(weights.sum(axis=0))
     per_community = np.bincount(in_proportion(totals, np.full(teams, k), random), minlength=k)
-    members = [
+    drawn = [
         in_proportion(np.cumsum(column), np.full(count * size, n), random)
         for column, count in zip(weights.T, per_community, strict=True)
     ]
-    places = np.concatenate(members), np.repeat(np.arange(teams, dtype=np.int32), size)
-    incidence = csr_array((np.ones(teams * size, bool), places), shape=(n, teams))
-    adjacency = symmetric(triu(incidence @ incidence.T, 1, "csr"))
-    nodes, their_teams = incidence.nonzero()
-    cells = nodes.astype(np.int64) * k + np.repeat(np.arange(k), per_community)[their_teams]
-    return adjacency, np.bincount(cells, minlength=n * k).reshape(n, k)
+    members = np.sort(np.concatenate(drawn).reshape(teams, size), axis=1)
+    first_time = np.diff(members, axis=1, prepend=-1) > 0
+    cells = members.astype(np.int64) * k + np.repeat(np.arange(k), per_community)[:, None]
+    counts = np.bincount(cells[first_time], minlength=n * k).reshape(n, k)
+    rows, columns = (members.take(places, axis=1).ravel() for places in np.triu_indices(size, 1))
+    return undirected(rows, columns, n), counts
