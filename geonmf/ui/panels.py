@@ -108,10 +108,10 @@ def _whose_error(run: Run, error: float, floor: float) -> str:
     return f"{given}Of the error, {data}, {method} and {error - at_true_k:.3f} the wrong K's."
 
 
-def simplex_card(name: str, view: View, subtitle: str) -> Card:
+def chosen_simplex(view: View) -> Chart:
     """The simplex, or the triangle of the pair in the URL."""
     pair = community_pairs(view.fit.k).get(address.page_values().get("pair", ""))
-    return Card(name, simplex_chart(view, pair), "The simplex", subtitle, width=1.2)
+    return simplex_chart(view, pair)
 
 
 def pair_picker(name: str, view: View) -> None:
@@ -189,14 +189,11 @@ def recovery_panels(settings: Settings, name: str = "main") -> None:
     run = run_for(settings)
     if run.fit:
         view = run_view(run)
+        simplex, heatmaps = chosen_simplex(view), membership_heatmaps(view)
+        placed = "placed by the estimate, coloured by the truth"
         cards = [
-            simplex_card(f"{name}-simplex", view, "placed by the estimate, coloured by the truth"),
-            Card(
-                f"{name}-memberships",
-                membership_heatmaps(view),
-                "Memberships",
-                "a column for each node",
-            ),
+            Card(f"{name}-simplex", simplex, "The simplex", placed, width=1.2),
+            Card(f"{name}-memberships", heatmaps, "Memberships", "a column for each node"),
         ]
         with panel:
             chart_row(cards, 600 if view.fit.k <= 4 else 560, PICKING.pick)

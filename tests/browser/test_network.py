@@ -61,6 +61,12 @@ def opened_offline(browser, path):
     return report, faults
 
 
+def simplex(page):
+    """It is below the first screen, and is only drawn while in view."""
+    page.locator("[data-chart=own-simplex]").scroll_into_view_if_needed()
+    return plot(page, "own-simplex")
+
+
 def test_names_stay_text_from_upload_to_report(page, browser, url, tmp_path):
     graph = nx.relabel_nodes(nx.ring_of_cliques(3, 4), dict(enumerate(HOSTILE)))
     page.goto(f"{url}/network")
@@ -70,7 +76,7 @@ def test_names_stay_text_from_upload_to_report(page, browser, url, tmp_path):
     expect(listed).to_contain_text("=1+1")
     name_box(page, 1).fill("<i>=A1</i>")
     page.keyboard.press("Enter")
-    expect(plot(page, "own-simplex")).to_contain_text("<i>=A1</i>")
+    expect(simplex(page)).to_contain_text("<i>=A1</i>")
     shown = listed.inner_text().replace("\u2060", "")
     assert [name for name in HOSTILE if name not in shown] == []
     expect(listed.locator("a, img")).to_have_count(0)
@@ -130,7 +136,7 @@ def test_names_outlast_another_k_a_second_file_and_a_reload(page, url, tmp_path)
         page.keyboard.type(name)
         page.keyboard.press("Tab")
     asks_before_closing(page, True)
-    expect(plot(page, "own-simplex")).to_contain_text("South")
+    expect(simplex(page)).to_contain_text("South")
     for key, k in (("ArrowRight", 3), ("ArrowRight", 4), ("Home", 2)):
         move_k(page, key, k)
 
@@ -160,7 +166,7 @@ def test_names_outlast_another_k_a_second_file_and_a_reload(page, url, tmp_path)
     upload(page, "open", project.name, project.read_bytes())
     expect(name_box(page, 1)).to_have_value("North")
     expect(name_box(page, 2)).to_have_value("South")
-    expect(plot(page, "own-simplex")).to_contain_text("Officer")
+    expect(simplex(page)).to_contain_text("Officer")
 
 
 def test_a_click_on_the_splits_picks_k(page, url):

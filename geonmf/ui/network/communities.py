@@ -21,7 +21,8 @@ from geonmf.ui.components import Card, chart_row
 from geonmf.ui.memory import remembered
 from geonmf.ui.network.fitting import PICKING, Shown
 from geonmf.ui.network.workspace import MAX_NAME_LETTERS
-from geonmf.ui.panels import pair_picker, simplex_card
+from geonmf.ui.panels import chosen_simplex, pair_picker
+from geonmf.ui.shell import send_now
 from geonmf.ui.text import escaped
 
 LEADERS = 8
@@ -37,6 +38,7 @@ def network_panel(shown: Shown) -> None:
     drawing = network_chart(shown.view, shown.project.graph.adjacency)
     card = Card("own-network", drawing, "The network", "click a node for its story")
     chart_row([card], PICTURE_HEIGHT, PICKING.pick)
+    send_now()
 
 
 def community_list(shown: Shown) -> None:
@@ -117,10 +119,10 @@ def _described(project: Project) -> tuple[list[Profile], list[str]]:
 def mixture_panels(shown: Shown) -> None:
     """The simplex and the membership bars, and the method's notes."""
     view = shown.view
-    bars = partial(membership_bars, view)
+    simplex, bars = partial(chosen_simplex, view), partial(membership_bars, view)
     cards = [
-        simplex_card("own-simplex", view, "each node at its estimated memberships"),
-        Card("own-bars", bars, "Memberships", "a bar for each node", width=1.2),
+        Card("own-simplex", simplex, "The simplex", "each node at its estimated memberships"),
+        Card("own-bars", bars, "Memberships", "a bar for each node"),
     ]
     chart_row(cards, 480, PICKING.pick)
     pair_picker("own", view)
