@@ -103,7 +103,7 @@ def growth(n):
     }
     for name, make in jobs.items():
         small, large = make(n), make(10 * n)
-        slower, peak = seconds(large, 1) / seconds(small, 3), peak_bytes(large)
+        slower, peak = seconds(large, 3) / seconds(small, 3), peak_bytes(large)
         more = peak / peak_bytes(small)
         print(f"| {name} | {slower:.1f} × | {more:.1f} × | {peak / 1e6:,.0f} MB |", flush=True)
     print()
