@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from geonmf._support.arrays import Indices
+from geonmf._support.threads import spread
 
 MISSING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", r"\N"])
 
@@ -71,31 +72,35 @@ def numbered(columns: Sequence[pa.ChunkedArray], format: str) -> tuple[list[Indi
     Whole numbers come in rising order, and other names in the order of the columns. If every name
     is a whole number, 3.0 is 3 and NA is an empty cell.
     """
-    cells = pa.chunked_array([x for column in columns for x in column.chunks], columns[0].type)
-    codes, names = _by_value(cells) or _by_text(cells, format)
-    return np.split(codes, np.cumsum([len(column) for column in columns])[:-1]), names
+    return _by_value(columns) or _by_text(columns, format)
 
 
-def _by_value(cells: pa.ChunkedArray) -> tuple[Indices, pa.Array] | None:
+def _by_value(columns: Sequence[pa.ChunkedArray]) -> tuple[list[Indices], pa.Array] | None:
     """Small whole ids need no hashing, which would double the time to read a list."""
-    if (
-        not pc.all(pc.ascii_is_decimal(cells)).as_py()
-        or pc.max(pc.binary_length(cells)).as_py() > 9
-    ):
+    cells = sum(map(len, columns))
+    values = [x for x in spread(_whole_numbers, columns, cells) if x is not None]
+    if len(values) < len(columns) or (largest := max(map(np.max, values))) > 10 * cells:
         return None
-    values = cells.cast(pa.int32()).to_numpy()
-    padded = not _all_match(cells.filter(pc.starts_with(cells, "0")), "0")  # 007 is not 7
-    if padded or values.max() > 10 * len(values):
-        return None
-    used = np.zeros(values.max() + 1, bool)
-    used[values] = True
+    used = np.zeros(largest + 1, bool)
+    for column in values:
+        used[column] = True
     ranks = np.cumsum(used, dtype=np.int32) - 1
-    return ranks.take(values), pa.array(np.flatnonzero(used)).cast(pa.string())
+    return [ranks[column] for column in values], pa.array(np.flatnonzero(used)).cast(pa.string())
 
 
-def _by_text(cells: pa.ChunkedArray, format: str) -> tuple[Indices, pa.Array]:
-    encoded, gaps = cells.dictionary_encode().combine_chunks(), MISSING | {"-"}
-    names = encoded.dictionary
+def _whole_numbers(cells: pa.ChunkedArray) -> Indices | None:
+    if not pc.all(pc.ascii_is_decimal(cells)).as_py():
+        return None
+    padded = not _all_match(cells.filter(pc.starts_with(cells, "0")), "0")  # 007 is not 7
+    if padded or pc.max(pc.binary_length(cells)).as_py() > 9:
+        return None
+    return cells.cast(pa.int32()).to_numpy()
+
+
+def _by_text(columns: Sequence[pa.ChunkedArray], format: str) -> tuple[list[Indices], pa.Array]:
+    hashed = spread(pc.dictionary_encode, columns, sum(map(len, columns)))
+    encoded, gaps = [column.combine_chunks() for column in hashed], MISSING | {"-"}
+    names = pa.concat_arrays([column.dictionary for column in encoded])
     floats = "|".join([_WHOLE, _WHOLE_FLOAT, *map(re.escape, gaps)])
     if not _all_match(names, _WHOLE) and _all_match(names, floats):
         names = pa.array([None if x in gaps else loose_name(x) for x in names.tolist()], names.type)
@@ -106,7 +111,8 @@ def _by_text(cells: pa.ChunkedArray, format: str) -> tuple[Indices, pa.Array]:
     if _all_match(names, _WHOLE):
         order = np.argsort(names.cast(pa.int64()).to_numpy())
         codes, names = np.append(np.argsort(order), -1).astype(np.int32)[codes], names.take(order)
-    return codes.take(encoded.indices.to_numpy()), names
+    parts = np.split(codes, np.cumsum([len(column.dictionary) for column in encoded])[:-1])
+    return [part[x.indices.to_numpy()] for part, x in zip(parts, encoded, strict=True)], names
 
 
 def _all_match(names: pa.Array, pattern: str) -> bool:
