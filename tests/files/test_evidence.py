@@ -109,11 +109,12 @@ def test_adjacency_lists_and_sif(kind, text):
     frame = frame_of(kind, text)
     graph = nx.from_pandas_edgelist(frame, "u", "v")
     rows = [[str(x) for x in (node, *graph[node])] for node in graph]
+    padded = pd.DataFrame(map(pd.Series, rows))
     for written in (
         "\n".join(nx.generate_adjlist(graph)),
         "\n".join(map(";".join, rows)),
-        pd.DataFrame(rows).to_csv(index=False, header=False),
-        pd.DataFrame(rows).add_prefix("friend ").to_csv(index=False),
+        padded.to_csv(index=False, header=False),
+        padded.add_prefix("friend ").to_csv(index=False),
         "\n".join(f"{node}: {' '.join(others)}" for node, *others in rows),
         "\n".join(f"{node} binds {' '.join(others)}" for node, *others in rows),
     ):

@@ -3,6 +3,7 @@ import io
 import os
 import tempfile
 from dataclasses import replace
+from functools import partial
 
 import igraph
 import networkx as nx
@@ -154,8 +155,9 @@ def test_an_unclear_main_community_is_marked_and_attributes_keep_their_kind(fitt
     shares = np.array([[0.48, 0.52]] + [[0.9, 0.1]] * 33)
     fit = replace(fit, memberships=shares, deviations=None)
     graph = replace(graph, attributes={"lat": [-1.5, None] * 17, "note": ["=x", 3] * 17})
-    for format, read in (("csv", pd.read_csv), ("xlsx", pd.read_excel)):
-        table = read(io.BytesIO(exports.export_fit(format, graph, fit, ["a", "b"]))).fillna("")
+    for format, read in (("csv", pd.read_csv), ("xlsx", partial(pd.read_excel, engine="openpyxl"))):
+        table = read(io.BytesIO(exports.export_fit(format, graph, fit, ["a", "b"])))
+        table = table.astype(object).fillna("")
         assert table.iloc[:2, 3:6].to_numpy().tolist() == [["b", "a", -1.5], ["a", "", ""]]
         assert table.note[0] == ("'=x" if format == "csv" else "=x")
 
