@@ -233,9 +233,24 @@ def _from_edge_table(
 
 def _could_be_edges(array: Floats) -> bool:
     """Whether the rows are two ids and perhaps a weight. Zeros and ones are marks, not ids."""
-    ids = array[:, :2]
-    shaped = array.shape[1] in (2, 3) and array.shape[0] != array.shape[1]
-    return bool(shaped and ids.max(initial=0) > 1 and (ids == np.abs(ids).round()).all())
+    (height, width), ids = array.shape, array[:, :2]
+    if width not in (2, 3) or not (ids == np.abs(ids).round()).all():
+        return False
+    if height == width:
+        # A small square is a matrix if it is a typical one, or would be an odd list.
+        typical = (array == array.T).all() and not array.diagonal().any()
+        if typical or (ids[:, 0] == ids[:, 1]).any() or not array[:, 2:].all():
+            return False
+    return bool(ids.max(initial=0) > 1 or height == 1)
+
+
+def _listed_edges(array: Floats, source: Any) -> Floats | None:
+    """The array with a row for each edge, if it could list edges."""
+    # PyTorch Geometric keeps edges in columns, but a tuple is an edge.
+    by_columns = len(array) == 2 and array.shape[1] > 2
+    tuples = isinstance(source, list | tuple) and all(isinstance(x, tuple) for x in source[:2])
+    ways = [array] if not by_columns else [array, array.T] if tuples else [array.T, array]
+    return next(filter(_could_be_edges, ways), None)
 
 
 def _from_array(source: Any, choices: EdgeChoices) -> Graph:
@@ -245,13 +260,13 @@ def _from_array(source: Any, choices: EdgeChoices) -> Graph:
         raise InputError("The rows of a matrix must all have one length.") from None
     matrix, two_mode = _matrix(array), choices.two_mode
     height, width = matrix.shape
-    if height == width and not choices.directed and not two_mode:
-        return _tidied(matrix if choices.weighted else matrix.sign())
-    listed = array.T if height == 2 else array  # as PyTorch Geometric keeps its edges
-    if not two_mode and not issparse(array) and _could_be_edges(listed):
-        if two_mode is None and not choices.directed:
+    listed = None if two_mode or issparse(array) else _listed_edges(array, source)
+    if listed is not None:
+        if two_mode is None and (height == width or not choices.directed):
+            square = " If it is an adjacency matrix, make it a scipy.sparse.csr_array."
             raise ChoiceNeeded(
-                f"An array of shape {array.shape} could be a list of edges or a table.",
+                f"An array of shape {array.shape} could be a list of edges or a table."
+                + (square if height == width else ""),
                 {
                     "it lists edges by the ids of their ends": {"two_mode": False},
                     "its rows and columns are two kinds of node": {"two_mode": True},
@@ -260,7 +275,11 @@ def _from_array(source: Any, choices: EdgeChoices) -> Graph:
         ids, ends = np.unique(listed[:, :2].astype(np.int64).T, return_inverse=True)
         sources, targets = ends.reshape(2, -1)
         weights = listed[:, 2].astype(float) if listed.shape[1] == 3 and choices.weighted else None
-        return Edges(sources, targets, weights, ids.tolist()).one_mode(choices.directed)
+        note = f"Each {'row' if listed is array else 'column'} of the array is read as an edge."
+        graph = Edges(sources, targets, weights, ids.tolist()).one_mode(choices.directed)
+        return graph.with_earlier_notes([note])
+    if height == width and not choices.directed and not two_mode:
+        return _tidied(matrix if choices.weighted else matrix.sign())
     if height != width and two_mode is False:
         raise InputError(f"A matrix of one mode must be square, not of shape {array.shape}.")
     choices = replace(choices, two_mode=two_mode or height != width)
@@ -273,7 +292,8 @@ def _matrix(array: Any, rows: Sequence[Hashable] = (), columns: Sequence[Hashabl
         given = repr(array.item())[:60] if array.ndim == 0 else f"{array.dtype} {array.shape}"
         raise InputError(
             "A graph must be a matrix of real numbers, a networkx or igraph graph, a DataFrame of "
-            f"edges or a sample (read_graph reads files), not {given}."
+            f"edges or a sample (read_graph reads files), not {given}. Pairs of names can be "
+            "given as networkx.Graph(pairs)."
         )
     matrix = csr_array(array.astype(float, copy=False))
     if not matrix.has_canonical_format:

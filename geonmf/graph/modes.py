@@ -118,25 +118,52 @@ def from_table(
 def without_totals(
     table: csr_array, rows: list[Any], columns: list[Any]
 ) -> tuple[csr_array, list[Any], list[Any], list[str]]:
-    """The table and its labels without a last column or row of totals, and notes of that."""
+    """The table and its labels without outer rows or columns of totals, and notes of that."""
     notes = []
-    if _ends_in_total(table, str(columns[-1])):
-        notes.append(f"The last column, {columns[-1]!r}, is left out.")
-        table, columns = table[:, :-1], columns[:-1]
-    if _ends_in_total(table.T.tocsr(), str(rows[-1])):
-        notes.append(f"The last row, {rows[-1]!r}, is left out.")
-        table, rows = table[:-1], rows[:-1]
+    if totals := _totals(table, list(map(str, columns))):
+        notes += [f"The column {columns[x]!r} sums up the others, and is left out." for x in totals]
+        kept = np.delete(np.arange(len(columns)), totals)
+        table, columns = table[:, kept], [columns[x] for x in kept]
+    if totals := _totals(table.T.tocsr(), list(map(str, rows))):
+        notes += [f"The row {rows[x]!r} sums up the others, and is left out." for x in totals]
+        kept = np.delete(np.arange(len(rows)), totals)
+        table, rows = table[kept], [rows[x] for x in kept]
     return table, rows, columns, notes
 
 
-def _ends_in_total(table: csr_array, label: str) -> bool:
-    """Whether the last column is named as a total, or is the sum of the others and no number."""
-    if table.shape[1] < 3:
+def _totals(table: csr_array, labels: list[str]) -> list[int]:
+    """The outer columns that hold totals or means: by their names, or the last by its values."""
+    last = len(labels) - 1
+    if last < 2:
+        return []
+    named = {x for x in (0, last - 1, last) if TOTAL.fullmatch(labels[x]) or _is_mean(labels[x])}
+    return [
+        index
+        for index in sorted({*named, last})
+        if _sums_up(
+            table[:, [index]].toarray().ravel(),
+            table[:, np.delete(np.arange(len(labels)), [*named, index])],
+            labels[index],
+        )
+    ]
+
+
+def _is_mean(label: str) -> bool:
+    return label.lower() in ("mean", "average")
+
+
+def _sums_up(column: Floats, rest: csr_array, label: str) -> bool:
+    if not rest.shape[1]:
         return False
-    last, rest = table[:, [-1]].toarray().ravel(), table[:, :-1]
     several = np.count_nonzero(np.diff(rest.indptr) > 1) > 1 and any(map(str.isalpha, label))
-    named = TOTAL.fullmatch(label) and (last >= rest.max(axis=1).toarray()).all()
-    return bool(named or ((several or label == "All") and np.allclose(last, rest.sum(axis=1))))
+    if _is_mean(label):
+        fits = np.isclose(column, rest.mean(axis=1), atol=0.05)  # it may be rounded
+    elif TOTAL.fullmatch(label):
+        fits = column >= rest.max(axis=1).toarray()
+    else:
+        fits = np.isclose(column, rest.sum(axis=1)) & (several or label == "All")
+    empty_corner = column[-1] == 0 and len(column) > 4  # where a row of totals meets the column
+    return bool(column.any() and fits[:-1].all() and (fits[-1] or empty_corner))
 
 
 def _matched_labels(

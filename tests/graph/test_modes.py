@@ -181,3 +181,33 @@ def test_a_matrix_is_noise_free_only_if_its_rank_is_at_most_k():
     assert [type(as_network(exact, k)) for k in (2, 3, 4)] == [Graph, NoiseFree, NoiseFree]
     observations = np.random.default_rng(0).standard_normal((100, 40))
     assert isinstance(as_network((np.corrcoef(observations) + 1) / 2, 3), Graph)
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        [(0, 1)],
+        [(0, 1), (1, 2)],
+        [(0, 1, 0.5), (1, 2, 2)],
+        [(0, 1, 5), (1, 2, 3)],
+        [(0, 1, 1), (1, 2, 4), (0, 2, 1)],
+    ],
+)
+def test_a_few_pairs_or_triples_are_not_taken_for_a_matrix(listed):
+    with pytest.raises(ChoiceNeeded, match="list of edges"):
+        as_graph(listed)
+    expected = {(u, v): (*weight, 1)[0] for u, v, *weight in listed}
+    assert edges(as_graph(listed, two_mode=False)) == expected
+    frame = pd.DataFrame(listed, columns=["u", "v", "weight"][: len(listed[0])])
+    assert edges(as_graph(frame)) == expected
+
+
+@pytest.mark.parametrize(
+    ("matrix", "expected"),
+    [
+        ([[0, 2], [2, 0]], {(0, 1): 2}),
+        ([[0, 2, 0], [3, 0, 1], [1, 2, 0]], {(0, 1): 3, (0, 2): 1, (1, 2): 2}),
+    ],
+)
+def test_a_small_adjacency_matrix_raises_no_question(matrix, expected):
+    assert edges(as_graph(np.array(matrix))) == expected
