@@ -48,6 +48,10 @@ def find_grid(table: Table, header: bool | None, required: bool = False) -> Grid
     below = [column[1:HEAD_ROWS].to_pylist() for column in table.columns]
     filled = [list(filter(None, cells)) for cells in below]
     valued = [i for i, cells in enumerate(filled) if 2 * sum(map(_is_value, cells)) >= len(cells)]
+    if not required and first in (["", "0", "1"], ["", "0", "1", "2"]) and height > len(first):
+        ids = {*below[1], *below[2]}  # under the header that pandas makes up
+        if all(map(str.isdecimal, ids)) and ids - {"0", "1"}:
+            raise _matrix_or_edges(table)
     if header is not False and (grid := _labelled_alike(table, below, valued)):
         return grid
     listed = table.heading or (len(first) <= 2 * _WIDE and named_ends(first))
@@ -63,6 +67,8 @@ def find_grid(table: Table, header: bool | None, required: bool = False) -> Grid
         header |= bool(rising.all()) and (cornered or (above_square and first[0] in ("0", "1")))
     labelled = worded or (header and distinct and not above_square)
     grid = Grid(header, 0 if labelled else None, [index for index in valued if index >= labelled])
+    if header and not labelled and len(first) - 1 not in valued and _could_be_labels(below[-1]):
+        grid = replace(grid, labels=len(first) - 1)
     if required or ((distinct or not labelled) and _looks_like_matrix(table, grid, below, worded)):
         return grid
     return None
@@ -95,25 +101,34 @@ def _looks_like_matrix(table: Table, grid: Grid, below: list[list[str]], worded:
         if width > _NARROW or ((square == square.T).all() and not square.diagonal().any()):
             return True
     blank = np.array(cells) == ""
-    listing = blank.any() and (blank[:-1] <= blank[1:]).all()  # each row's gaps come at its end
+    # Many rows of a list of neighbors have gaps, and all come at the row's end.
+    listing = blank.any(axis=0).mean() > 0.2 and (blank[:-1] <= blank[1:]).all()
     if (not grid.header and width < _NARROW) or (listing and kinds - {""} - YES - {"1"}):
         return False
     if kinds <= YES | NO | {"0", "1", "0.0", "1.0"}:
         return grid.labels is not None or width >= _NARROW
     # An end is rarely 0 or empty, and a matrix is often so in every column.
     emptiness = [np.mean([cell in {"0", "0.0", *NO} for cell in column]) for column in cells]
-    if width > 2 and np.median(emptiness) >= 0.25 and (grid.labels == 0 or min(emptiness[:2]) > 0):
+    if (
+        width > 2
+        and np.median(emptiness) >= 0.25
+        and (grid.labels is not None or min(emptiness[:2]) > 0)
+    ):
         return True
     if worded and grid.header and (not first[0] or width > _NARROW):
         return True
     paired = name_one_kind(*(first[index] for index in grid.values[:2]))
     if width >= _WIDE or (worded and not (grid.header and paired)):
-        raise ChoiceNeeded(
-            f"This table of numbers, with {len(table):,} rows and {len(first):,} columns, could be "
-            "a matrix or a list of edges.",
-            {"it is a matrix": {"layout": "matrix"}, "each row is one edge": {"layout": "edges"}},
-        )
+        raise _matrix_or_edges(table)
     return False
+
+
+def _matrix_or_edges(table: Table) -> ChoiceNeeded:
+    return ChoiceNeeded(
+        f"This table of numbers, with {len(table):,} rows and {len(table.columns):,} columns, "
+        "could be a matrix or a list of edges.",
+        {"it is a matrix": {"layout": "matrix"}, "each row is one edge": {"layout": "edges"}},
+    )
 
 
 def _is_triangle(table: Table, grid: Grid) -> bool:
@@ -140,7 +155,7 @@ def from_matrix(table: Table, grid: Grid, choices: ReadingChoices, limits: Limit
     notes = [*table.notes, "The table is read as a matrix."]
     unused = [titles[x] for x in sorted({*range(len(titles))} - {grid.labels, *grid.values})]
     matrix, rows, columns, totals = without_totals(matrix, rows, columns)
-    notes += totals
+    notes += totals + _outsized_column(matrix, columns)
     gaps = (pc.is_in(table.columns[x], pa.array(MISSING - {""})) for x in grid.values)
     notes += tally("Cells such as NA taken as no edge", sum(pc.sum(x).as_py() for x in gaps))
     notes += unused_note("Columns", unused)
@@ -167,6 +182,17 @@ def _entries(table: Table, grid: Grid, limits: Limits) -> csr_array:
         limits.check("edges", starts[-1] // 2)
     arrays = np.concatenate(weights), np.concatenate(rows), starts
     return csr_array(arrays, shape=(len(grid.values), len(table))).T.tocsr()
+
+
+def _outsized_column(matrix: csr_array, columns: list[str]) -> list[str]:
+    """A warning of a column, such as ages or ids, whose every cell is larger than all others."""
+    if min(matrix.shape) < _NARROW:
+        return []
+    tops = matrix.max(axis=0).toarray()
+    second, largest = np.argsort(tops)[-2:]
+    if matrix[:, [largest]].min() <= tops[second]:
+        return []
+    return [f"The column {columns[largest]!r} dwarfs the others. If it is no node, remove it."]
 
 
 def _check_whole(matrix: csr_array, rows: list[str], columns: list[str]) -> None:

@@ -22,6 +22,7 @@ class Columns:
 
     `source`, `target` and `weight` are among `names`. `layout` is one of `LAYOUTS` for a table.
     Only the layouts "edges" and "neighbors" have ends; a node's neighbors start at `target`.
+    If the user gave the layout, no row is asked about.
     """
 
     names: tuple[str, ...] = ()
@@ -31,6 +32,7 @@ class Columns:
     header: bool = False
     notes: tuple[str, ...] = ()
     layout: str | None = None
+    layout_given: bool = False
 
 
 def position(names: Sequence[str], column: Column) -> int:
@@ -45,14 +47,8 @@ def position(names: Sequence[str], column: Column) -> int:
 
 def choose_columns(table: Table, choices: ReadingChoices) -> Columns:
     """Settle each choice about a list of edges or of neighbors that the user has left open."""
-    first, last, header = table.row(0), table.row(len(table) - 1), choices.header
-    if len(first) < 2:
-        raise InputError(
-            f"An edge list needs two columns of names, but {table.place(0).lower()} has only "
-            f"{first[0][:60]!r}. Separate them with commas, tabs, semicolons or spaces."
-        )
-    if last[0][:1] in ("(", "[") and last[0][-1] not in ")]" and last[-1][-1:] in (")", "]"):
-        raise InputError("Take the brackets off the edges, and give each a line such as a,b.")
+    first, header = table.row(0), choices.header
+    _check_shape(table, choices)
     if header is None:
         asked = [x for x in (*(choices.columns or ()), choices.weight) if not is_number(str(x))]
         header = any(name in first for name in asked) or has_header(table)
@@ -78,9 +74,6 @@ def choose_columns(table: Table, choices: ReadingChoices) -> Columns:
     if layout == "neighbors":
         notes.append(f"Each row lists a node, and from {ends[1]!r} on its neighbors.")
         return Columns(tuple(names), *ends, None, header, tuple(notes), layout)
-    if not choices.layout and (text := table.possible_remark()):
-        problem = f"{text[:60]!r} stands alone below the edges. If it is a remark, remove it."
-        raise ChoiceNeeded(problem, {"it is a node": {"layout": "edges"}})
     others, after = [name for name in names if name not in ends], max(source, target) + 1
     between = columns[source + 1 : target]  # if a number follows each end, it is no weight
     if weight in ends:
@@ -98,7 +91,28 @@ def choose_columns(table: Table, choices: ReadingChoices) -> Columns:
     weights = f"weights from {weight!r}" if weight else "no weights"
     notes.append(f"Edges join {ends[0]!r} and {ends[1]!r}, with {weights}.")
     notes += unused_note("Columns", [name for name in others if name != weight])
-    return Columns(tuple(names), *ends, weight, header, tuple(notes), layout)
+    return Columns(tuple(names), *ends, weight, header, tuple(notes), layout, bool(choices.layout))
+
+
+def _check_shape(table: Table, choices: ReadingChoices) -> None:
+    """Raise if the ends of an edge are not two cells of one row."""
+    first, last = table.row(0), table.row(len(table) - 1)
+    if len(first) < 2:
+        advice = "Separate them with commas, tabs, semicolons or spaces."
+        if all(set(row[0]) & set(",;\t") for row in (first, last)):
+            advice = "Each row was saved as one cell: in a spreadsheet, use Text to Columns."
+        raise InputError(
+            f"An edge list needs two columns of names, but {table.place(0).lower()} has only "
+            f"{first[0][:60]!r}. {advice}"
+        )
+    if last[0][:1] in ("(", "[") and last[0][-1] not in ")]" and last[-1][-1:] in (")", "]"):
+        raise InputError("Take the brackets off the edges, and give each a line such as a,b.")
+    flat = len(table) in (2, 3) and table.widths is None and choices.layout != "neighbors"
+    if flat and not choices.columns and len(first) > 6 and all(first[1:]):
+        repeats = len(set(first)) < len(first)  # which neither a header nor a list of neighbors has
+        if repeats and len(set(first) & set(table.row(1))) > 1:
+            problem = "Each column seems to be an edge. If so, transpose the table."
+            raise ChoiceNeeded(problem, options=["columns"])
 
 
 def check_spaces(table: Table, options: Sequence[str]) -> None:

@@ -12,12 +12,15 @@ def standard_form(kind: str, data: bytes) -> bytes:
 def _text(data: bytes) -> bytes:
     if re.match(rb"\d+::\d+", data):  # MovieLens
         return data.replace(b"::", b"\t")
+    if re.match(rb"\s*\[,1\] ", data):  # as R prints a matrix, with [,1] and [1,] for names
+        return re.sub(rb"\[,?(\d+),?\]", rb"\1", data)
     if re.match(rb"(?:#.*\n)*[^\r\n{]+[ \t,]\{(?:'|\})", data[:1000]):
         # networkx.write_edgelist ends each line with a dict, of which only the weight matters.
         weight = rb"\{(?:'weight': (?:np\.\w+\()?([^,})\n]+)|[^\n])*+"
         default = b"1" if b"'weight': " in data else b""
         return re.sub(weight, lambda found: found[1] or default, data)
-    listing = re.match(rb"(?:[^:,\t\n]+:(?: [^:\n]*)?\r?(?:\n|$)){3}", data[:100_000])
+    line = rb"(?:[^:,\t\n]+:(?: [^:\n]*)?\r?(?:\n|$))"
+    listing = re.match(line + rb"{2}(?:\Z|" + line + rb")", data[:100_000])
     if listing and data.count(b":") > data.strip().count(b"\n"):  # each line is "node: neighbors"
         return data.replace(b":", b"," if b"," in data else b" ")
     return data

@@ -11,6 +11,7 @@ from geonmf.files.columns import Columns
 from geonmf.files.limits import Limits
 from geonmf.files.names import lookalike_notes, numbered
 from geonmf.files.rows import is_number
+from geonmf.files.strays import Strays
 from geonmf.files.tables import Table, checked_amounts
 from geonmf.graph.edges import Edges
 from geonmf.graph.graph import Graph
@@ -37,6 +38,11 @@ def from_edge_list(
         if min(u, v) >= 0 and (again := (sources == u) & (targets == v)).any():
             raise InputError(f"{table.place(places[again.argmax()])} repeats the header.")
     notes += lookalike_notes(names)
+    if columns.layout == "edges":
+        strays = Strays(table, sources, targets, names)
+        if not columns.layout_given:
+            strays.check()
+        notes += strays.notes()
 
     whole = (sources >= 0) & (targets >= 0)
     weights, lone_targets = None, targets[(sources < 0) & (targets >= 0)]

@@ -30,9 +30,18 @@ _UNREADABLE = {
     rb"\x93NUMPY": "a single NumPy array (save it with numpy.savez)",
     rb"PAR1.*\x00": "a Parquet file (save it as CSV)",
     rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x1f\x8b|.{257}ustar[\x00 ]": "an archive (unpack it)",
-    rb'(strict )?(di)?graph[ \w"]*\s\{': "a Graphviz drawing (save its edges as CSV)",
-    rb"(#[^\n]*\n)*\S+ \d+\r?\n\S+ \{['}]": "a multiline adjacency list (save it as an edge list)",
     rb"version https://git-lfs": "a Git LFS pointer, not the data that it points to",
+}
+_OTHER_GRAPH_FORMATS = {
+    "Graphviz": rb'(?:\s|/\*.*\*/|//.*)*+(?:strict )?(?:di)?graph(?:[ \w"]*\s\{|[ \w"]*\{\s)',
+    "multiline adjacency list": rb"(?:#.*\n)*\S+ \d+\r?\n\S+ \{['}]",
+    "DIMACS": rb"(?:\s|c\b.*)*+p +(?:edges?|col|sp|max|min|asn|tw|cnf)[ \t]+\d+[ \t]+\d",
+    "TGF": rb"(?:\d+(?: +[^\d\s].*)?\r?\n)++#\r?\n\d+ +\d",
+    "GDF": rb"nodedef>",
+    "VNA": rb"(?i)\s*\*(?:node|tie) (?:data|properties)",
+    "LEDA": rb"(?:\s|#.*)*+LEDA\.GRAPH",
+    "Tulip": rb'\(tlp "',
+    "graph6 or sparse6": rb">>(?:graph|sparse)6<<",
 }
 # Tried in order. A name such as <a> or [x] at the start of an edge list must match none of them.
 _SIGNATURES = {
@@ -88,7 +97,12 @@ def load(source: Source, name: str | None, encoding: str, limits: Limits) -> tup
         data = _as_utf8(data, encoding)
     if not data or data.isspace():
         raise InputError("The file is empty.")
-    return (kind := _format(data, name)), standard_form(kind, data)
+    if (kind := _format(data, name)) == "text" and (other := _other_graph_format(data)):
+        raise InputError(
+            f"This is a {other} file, a format that is not read. Save the graph as an edge list, "
+            "with a line such as a,b for each edge."
+        )
+    return kind, standard_form(kind, data)
 
 
 def _read(stream: io.BufferedIOBase | BinaryIO, limit: str, limits: Limits) -> bytes:
@@ -126,6 +140,36 @@ def _format(data: bytes, name: str) -> str:
         if re.match(signature, head, re.IGNORECASE):
             return kind
     return _SUFFIXES.get(Path(name.lower().removesuffix(".gz")).suffix, "text")
+
+
+def _other_graph_format(data: bytes) -> str | None:
+    """A format that has no parser here, and whose lines would be taken for a table's."""
+    for kind, signature in _OTHER_GRAPH_FORMATS.items():
+        if re.match(signature, data[:HEAD_BYTES]):
+            return kind
+    return "METIS" if _is_metis(data) else None
+
+
+def _is_metis(data: bytes) -> bool:
+    """METIS has no signature: after "n m", line i lists node i's neighbors, who list i in turn."""
+    lines = (line.split() for line in io.BytesIO(data) if not line.startswith(b"%"))
+    counts = re.fullmatch(rb"(\d{1,9}) (\d{1,12}) ?([01]{0,3}) ?(\d?)", b" ".join(next(lines, [])))
+    if not counts:
+        return False
+    # There are n more lines, and a few comments. A long edge list has too many in its start.
+    n, most = int(counts[1]), int(counts[1]) + 50
+    if data.count(b"\n", 0, 20 * most) > most or not n <= data.count(b"\n") <= most:
+        return False
+    sizes, node_weights, edge_weights = map(int, counts[3].decode().zfill(3))
+    start, step = sizes + node_weights * int(counts[4] or 1), 1 + edge_weights
+    listed = unanswered = 0
+    for node, cells in enumerate(lines, 1):
+        for cell in cells[start::step]:
+            if not cell.isdigit() or len(cell) > 9 or (neighbor := int(cell)) == node:
+                return False
+            listed += 1
+            unanswered += hash((node, neighbor)) - hash((neighbor, node))
+    return listed == 2 * int(counts[2]) > 0 and unanswered == 0
 
 
 def _as_utf8(data: bytes, encoding: str) -> bytes:

@@ -26,7 +26,9 @@ def has_header(table: Table) -> bool:
     if table.heading or (len(table) == 1 and not named):
         return False
     if not (texts := [cell for cell in first if cell not in MISSING and not is_number(cell)]):
-        return _counts_what_follows(table)
+        numbered_by_pandas = first == list(map(str, range(len(first))))
+        over_words = not any(map(is_number, below[0] + below[1]))
+        return (numbered_by_pandas and over_words) or _counts_what_follows(table)
     again = np.array([pc.is_in(x[1:], pa.array(texts)).to_numpy() for x in columns])
     if (again.any(axis=0) & ~(again.all(axis=0) & bool(named))).any():  # a copy of it is no sign
         return False
@@ -69,7 +71,7 @@ def _shape(name: str) -> str:
 def _counts_what_follows(table: Table) -> bool:
     """Whether a first row of numbers gives the numbers of nodes and of edges."""
     (n, *others), m = table.row(0), len(table) - 1
-    if m < 3 or str(m) not in others or not is_number(n) or "," in n:
+    if m < 3 or str(m) not in others or not n.isdecimal():
         return False
     nodes = np.unique([numbers(column[1:]) for column in table.columns[:2]])
     counts = bool(len(nodes) <= float(n) <= nodes[-1] + 1)

@@ -20,7 +20,7 @@ from geonmf.files.edge_lists import from_edge_list
 from geonmf.files.formats import Source, load
 from geonmf.files.isolation import parse_apart
 from geonmf.files.limits import LIBRARY_LIMITS, Limits
-from geonmf.files.names import cell_name
+from geonmf.files.names import MISSING, cell_name
 from geonmf.files.tables import Table, read_table
 from geonmf.graph.ambiguity import ChoiceNeeded
 from geonmf.graph.column_names import named_ends
@@ -225,7 +225,21 @@ def read_columns(source: Source, **options: Any) -> dict[str, list[str]]:
     table = parse_table(source, **options)
     if table.widths is not None and table.widths.max() > table.widths[0]:
         raise InputError(table.unevenness())
+    if _has_second_header(table):
+        raise InputError(f"{table.place(1)} seems to be a second row of headings: keep only one.")
     return {
         name: [cell_name(cell, table.format) for cell in column[1:].to_pylist()]
         for name, column in zip(table.names(header=True), table.columns, strict=True)
     }
+
+
+def _has_second_header(table: Table) -> bool:
+    """Whether the first two rows have gaps, as spanning headings and units do, and no numbers."""
+    if len(table) < 4 or (all(table.row(0)[1:]) and table.row(1)[0]):
+        return False
+    over_numbers = [
+        cell
+        for cell, column in zip(table.row(1), table.columns, strict=True)
+        if all(map(rows.is_number, column[2 : rows.HEAD_ROWS].to_pylist()))
+    ]
+    return bool(set(over_numbers) - MISSING) and not any(map(rows.is_number, over_numbers))

@@ -18,15 +18,15 @@ SEPARATORS = "\t;,| "  # in order of preference
 NUMBER = r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?"
 # A mark with a word right after it is no comment, so #python can be a name. The others are what
 # comes along with pasted Markdown, and Excel's hint.
-COMMENT = r"[#%](?:[ \t\r\n#%]|$)|```|\|[ :]*--[-|: ]*[\r\n]*$|sep=.[\r\n]*$"
+COMMENT = r"(?:[#%]|//)(?:[ \t\r\n#%]|$)|```|\|[ :]*--[-|: ]*[\r\n]*$|sep=.[\r\n]*$"
 
 Row: TypeAlias = tuple[int, list[str]]  # the line on which it starts, and its cells
 IsHeader: TypeAlias = Callable[[list[str]], bool]
 
 
 def is_number(text: str) -> bool:
-    """Whether the text is a number, with a point or a comma as its decimal mark."""
-    return re.fullmatch(NUMBER, text.replace(",", ".")) is not None
+    """Whether the text is a number or a percentage, with a point or a comma as its decimal mark."""
+    return re.fullmatch(NUMBER + r"(\s?%)?", text.replace(",", ".")) is not None
 
 
 def text_lines(data: bytes) -> Iterator[str]:

@@ -23,8 +23,10 @@ from geonmf.files.names import MISSING
 from geonmf.graph.column_names import TOTAL
 
 YES = {"true", "t", "yes", "y", "x", "*", "✓", "✔"}
-NO = {"false", "f", "no", "n", "-", "–", ".", *map(str.lower, MISSING)}
+GAPS = MISSING | {"-", "--", "–", "—", ".", "?", "n.a.", "N.A.", "na", "N/a", "NAN"}
+NO = {"false", "f", "no", "n", *map(str.lower, GAPS)}
 _BATCH_ROWS = 10_000
+_COLON = r":( |$)"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,25 +91,20 @@ class Table:
         line, _ = next(found)
         return f"Row {line - breaks:,}" if self.format == "xlsx" else f"Line {line:,}"
 
-    def possible_remark(self) -> str | None:
-        """Text alone in one of the last rows, after a blank row or with more words than others."""
-        for row in range(len(self) - 1, max(1, len(self) - rows.MAX_TITLE_ROWS), -1):
-            if len(cells := list(filter(None, self.row(row)))) != 1 or rows.is_number(cells[0]):
-                break
-            names = [column[1:row] for column in self.columns[:2]]
-            if _after_blank_row(self.data, cells[0]) or _has_more_words(cells[0], names, 1):
-                return cells[0]
-        return None
-
     def unevenness(self) -> str:
         """A sentence about the first row whose length is not the usual one."""
         assert self.widths is not None
         usual = self.widths[np.bincount(self.widths)[self.widths].argmax()]
         row = int((self.widths != usual).argmax())
+        advice = "A name or a number that holds the separator needs quotation marks."
+        if self.widths[row] < usual and row == 0:
+            advice = f"A header must name every column. {advice}"
+        elif self.widths[row] < usual:
+            cut = "the file may be cut short" if row == len(self.widths) - 1 else "fill it in"
+            advice = f"If it is a remark, remove it; if not, {cut}."
         return (
             f"{self.place(row - self.skipped)} has {counted(self.widths[row], 'value')} where "
-            f"others have {usual:,}. The file may be cut short, or a name that holds the "
-            "separator may need quotation marks."
+            f"others have {usual:,}. {advice}"
         )
 
 
@@ -157,31 +154,53 @@ def read_table(
 def _table_end(columns: Sequence[pa.ChunkedArray], data: bytes) -> int:
     """How many rows come before the totals and the remarks at the foot of a table.
 
-    A remark stands apart, and has a colon where no name has one, or two more words than any.
+    Alone in its row, a remark has a colon where no name has one, or two more words than any.
+    Beside other cells, it is no name from above, and shows two of three signs: such a colon, a
+    blank row before it, and a break in the rows' pattern.
     """
     end = len(columns[0])
     for row in range(end - 1, max(1, end - rows.MAX_TITLE_ROWS), -1):
         label, *others = [cell for x in columns if (cell := x[row].as_py())] or [""]
         names = [column[1:row] for column in columns[:2]]
+        colon = bool(re.search(_COLON, label)) and not any(holds(x, _COLON) for x in names)
         if TOTAL.fullmatch(label) and all(map(rows.is_number, others)):
             end = row
-        elif others and not (": " in label and _after_blank_row(data, label)):
-            break
-        elif _has_more_words(label, names, 2) or (
-            ": " in label and not any(holds(column, ": ") for column in names)
-        ):
+        elif not others:
+            end = row if colon or has_more_words(label, names, 2) else end
+        else:
+            signs = colon + after_blank_row(data, label) + _breaks_pattern(columns[:100], row)
+            if signs < 2 or any(pc.index(column, label).as_py() >= 0 for column in names):
+                break
             end = row
     return end
 
 
-def _has_more_words(text: str, names: Sequence[pa.ChunkedArray], margin: int) -> bool:
+def _breaks_pattern(columns: Sequence[pa.ChunkedArray], row: int) -> bool:
+    """Whether a row is half empty below full ones, or starts with other kinds of value."""
+    cells = [column[row].as_py() for column in columns]
+    above = [column[1 : min(row, rows.HEAD_ROWS)].to_pylist() for column in columns]
+    if 2 * sum(map(bool, cells)) <= len(cells) and all(map(all, above)):
+        return True
+    kinds = [set(map(rows.is_number, filter(None, column))) for column in above[:2]]
+    return any(
+        cell not in GAPS and kind == {not rows.is_number(cell)}
+        for cell, kind in zip(cells, kinds, strict=False)
+    )
+
+
+def has_more_words(text: str, names: Sequence[pa.ChunkedArray], margin: int) -> bool:
+    """Whether the text is longer than every name by at least `margin` words."""
     spaces = min(text.count(" ") + 1 - margin, 20)
     return spaces > 0 and not any(holds(column, f"( [^ ]*){{{spaces}}}") for column in names)
 
 
-def _after_blank_row(data: bytes, text: str) -> bool:
+def after_blank_row(data: bytes, text: str) -> bool:
+    """Whether a blank row comes before the text, in a file that is not double-spaced."""
     start = max(data.rfind(text.encode()), 0)
-    return bool(re.search(rb'\n[,;"\t\r ]*\n[,;"\t ]*\Z', data[max(start - 5000, 0) : start]))
+    blank = rb'\n[,;"\t\r ]*\n'
+    before = data[max(start - 5000, 0) : start]
+    apart = re.search(blank + rb'[,;"\t ]*\Z', before)
+    return bool(apart) and not re.search(blank + (rb"[^\n]+" + blank) * 2 + rb"[^\n]*\Z", before)
 
 
 def _plain_columns(
@@ -216,7 +235,7 @@ def _plain_columns(
         ).columns
     except pa.ArrowInvalid:
         return None
-    if has(b"#%`") and holds(columns[0], f"^(?:{rows.COMMENT})"):
+    if has(b"#%/`") and holds(columns[0], f"^(?:{rows.COMMENT})"):
         return None
     if has(b'"') and any(holds(column, '["\n\r]') for column in columns):
         return None
@@ -254,10 +273,13 @@ def numbers(column: pa.ChunkedArray) -> Floats:
     """The cells as numbers, with NaN for those that are none.
 
     Commas are decimal marks only if no cell has a point, and some comma can't mark thousands.
+    60% is 0.6, in a column whose other numbers are percentages too.
     """
     try:
         return column.cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:
+        if holds(column, "%$") and not holds(column, r"^[\d.,]*[1-9][\d.,]*$"):
+            return numbers(pc.utf8_rtrim(column, "% \u00a0\u202f")) / 100
         if holds(column, r"^\d+,(\d{1,2}|\d{4,})$|^0,\d|,\d+[eE]") and not holds(column, r"\."):
             column = pc.replace_substring(column, ",", ".")
     valid = pc.match_substring_regex(column, f"^{rows.NUMBER}$")
@@ -279,7 +301,10 @@ def checked_amounts(table: Table, index: int, what: str, wanted: Mask | None = N
     Each row that is `wanted` must have a number. With no such mask, the cells may be `marks`.
     """
     values = (marks if wanted is None else numbers)(table.columns[index])
-    if (bad := ~((values >= 0) & (values < np.inf)) & (wanted is None or wanted)).any():
+    bad = ~((values >= 0) & (values < np.inf))
+    if table.separator == ";":  # as spreadsheets write it where a point marks thousands
+        bad |= _may_be_thousands(table.columns[index])
+    if (bad := bad & (wanted is None or wanted)).any():
         row = int(bad.argmax())
         text = table.columns[index][row].as_py()
         problem = f"has the {what} {text[:40]!r}" if text else f"has no {what}"
@@ -288,3 +313,11 @@ def checked_amounts(table: Table, index: int, what: str, wanted: Mask | None = N
             "and the whole column written like 1234.5, with no mark between thousands."
         )
     return values
+
+
+def _may_be_thousands(column: pa.ChunkedArray) -> Mask:
+    """Cells like 1.200, if they stand beside some like 950, and no other cell has a point."""
+    thousands = pc.match_substring_regex(column, r"^[1-9]\d?\d?\.\d{3}$").to_numpy()
+    if not thousands.any() or holds(column.filter(~thousands), r"\.|\d{4}"):
+        return np.zeros_like(thousands)
+    return thousands & holds(column, r"^\d{3}$")
