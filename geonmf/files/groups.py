@@ -19,17 +19,16 @@ from geonmf.files.exports import MAIN_COLUMN
 from geonmf.files.formats import Source
 from geonmf.files.limits import LIBRARY_LIMITS, Limits
 from geonmf.files.matching import Nodes, matched_rows, side_of
-from geonmf.files.names import MISSING, cell_name, loose_name, node_rows, numbered, tidy_name
+from geonmf.files.names import cell_name, loose_name, node_rows, numbered, tidy_name
 from geonmf.files.reading import parse_table, showing_rows
 from geonmf.files.rows import is_number
-from geonmf.files.tables import Table, checked_amounts, marks
+from geonmf.files.tables import GAPS, Table, checked_amounts, holds, marks, numbers
 from geonmf.graph.ambiguity import ChoiceNeeded
 from geonmf.graph.column_names import TOTAL, words
 from geonmf.graph.edges import tally
 from geonmf.graph.graph import Graph
 from geonmf.model.mmsb import MAX_COMMUNITIES
 
-_NO_GROUP = MISSING | {"?"}
 _NODE_WORDS = {"node", "vertex", "id", "name", "label"}
 _GROUP_WORDS = {"group", "community", "class", "cluster", "category", "type", "faction"}
 
@@ -93,8 +92,8 @@ def read_groups(
     """Read a file of the groups that nodes are known to belong to.
 
     A row may hold a node and its groups; a node, a group and a weight; a node and its share of
-    each group; or all the nodes of one group, as a column may. `NA` is no group, and `Red` and
-    `red` are one.
+    each group; or all the nodes of one group, as a column may. `NA` and `-` are no group, and
+    `Red` and `red` are one.
 
     Parameters
     ----------
@@ -150,8 +149,14 @@ def read_groups(
 
     # Rows may be numbered as the nodes are, so a column that is named for nodes counts double.
     named = [_is_header([x, x]) and x.lower() != "label" for x in first]
-    key = max(range(len(candidates)), key=lambda i: candidates[i].found * (1 + named[i]))
-    if not (names := candidates[key]).found:
+    keys = dict(enumerate(candidates))
+    if not any(named[:3]) and True in named:
+        keys[named.index(True)] = _Names(table.columns[named.index(True)], table, nodes)
+    key = max(keys, key=lambda i: keys[i].found * (1 + named[i]))
+    names = keys[key]
+    if names.found < min(2, len(table)) and (matched_rows(first, nodes) >= 0).sum() > 3:
+        raise InputError("The groups file has a column for each node: transpose it.")
+    if not names.found:
         example = next(iter(nodes.nodes if isinstance(nodes, Graph) else nodes), "")
         raise InputError(
             f"No node of the groups file, such as {table.row(len(table) - 1)[key][:60]!r}, is in "
@@ -164,6 +169,7 @@ def read_groups(
             check_spaces(table, ["column"])
         rows, groups, amounts, labels = _memberships(table, header, key, column, notes)
         places = names.on_side(first[key] * header, side, header)
+    _check_numbering(table.columns[key][header:], nodes)
     strangers = np.count_nonzero(~names.known[header:])
     notes += tally("Rows of the groups file whose node is not in the graph", strangers)
     return _groups(places, names.codes[header:][rows], groups, amounts, labels, notes, limits)
@@ -183,6 +189,19 @@ class _Names:
         if (chosen := side_of(self.nodes, self.places, count, heading, side)) is None:
             return self.places
         return np.where(getattr(self.nodes, "sides", None) == chosen, self.places, -1)
+
+
+def _check_numbering(cells: pa.ChunkedArray, nodes: Nodes) -> None:
+    """Raise if one of the file and the graph counts from 0, and the other from 1."""
+    ids = set(pc.unique(cells).to_pylist())
+    names = set(map(str, nodes.given_names if isinstance(nodes, Graph) else nodes))
+    n = len(names)
+    if len(ids) == n > 2 and ids ^ names == {"0", str(n)} and all(map(str.isdecimal, ids)):
+        ours, theirs = (0, 1) if "0" in ids else (1, 0)
+        raise InputError(
+            f"The groups file numbers its {n:,} nodes from {ours}, but the graph from {theirs}, so "
+            "each would get another's group. Number them alike."
+        )
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -211,25 +230,73 @@ def _memberships(
             labels = [cell_name(names[index], table.format) for index in chosen]
             return owners, groups, shares[groups, owners], labels
         owners, cells = np.arange(len(table)), table.columns[chosen[0]]
+        if not asked:
+            _check_no_shares(cells, names[chosen[0]])
 
-    # A cell lists several groups if they are numbers, as LFR writes them, or also stand alone.
-    distinct = set(pc.unique(cells).to_pylist())
-    for separator in (r"\s*[;,|]\s*", r"\s+"):
-        parts = {part for cell in distinct for part in re.split(separator, cell)}
-        if parts != distinct and all(part.isdecimal() or part in distinct for part in parts):
-            lists = pc.split_pattern_regex(cells, separator)
-            owners, cells = np.repeat(owners, pc.list_value_length(lists)), pc.list_flatten(lists)
-            break
+    owners, cells = _one_group_each(owners, cells)
     (groups,), listed = numbered([cells], table.format)
-    rest = [name for index, name in enumerate(names) if index not in (key, *chosen)]
-    weight = named_weight(rest) if header else None
-    if not header and chosen == [1] and len(names) == 3 and is_number(table.row(0)[2]):
-        weight = names[2]
+    weight = _weight_column(table, names, header, key, chosen) if chosen else None
     amounts: Floats | int = 1
     if weight is not None:
+        notes.append(f"Shares are from {weight!r}.")
         wanted = np.isin(np.arange(len(table)), owners[groups >= 0])
         amounts = checked_amounts(table, names.index(weight), "weight", wanted)[owners]
     return owners, groups, amounts, listed.to_pylist()
+
+
+def _check_no_shares(cells: pa.ChunkedArray, name: str) -> None:
+    """Ask before cells such as 0.6 or "red 60%" are taken for the names of groups."""
+    shares = cells.filter(pc.match_substring_regex(cells, r"\d\pZ?%|(^|[ :=(])0\.\d*[1-9]"))
+    if 4 * len(shares) > len(cells):
+        raise ChoiceNeeded(
+            f"{name!r} seems to hold shares, such as {shares[0].as_py()[:60]!r}. Give each group a "
+            "column of shares, or write rows of a node, a group and a share.",
+            {"its cells are names of groups": {"column": name}},
+        )
+
+
+def _one_group_each(owners: Indices, cells: pa.ChunkedArray) -> tuple[Indices, pa.ChunkedArray]:
+    """Split the cells that list several groups. `owners` has each cell's row."""
+    if not holds(cells, r"^[^\[]|[^\]]$"):  # each is a list, as pandas writes it
+        return _split(owners, pc.utf8_trim(cells, "[]'"), r"'?, *'?")
+    distinct = set(pc.unique(cells).to_pylist())
+    # The parts must be numbers, as LFR writes them, or also stand alone. Names often hold commas
+    # and spaces, so there every part must.
+    for separator, enough in ((r"\s*[;,|]\s*", all), (r"\s*[;|]\s*", any), (r"\s+", all)):
+        lists = [parts for cell in distinct if len(parts := re.split(separator, cell)) > 1]
+        if lists and enough(x.isdecimal() or x in distinct for parts in lists for x in parts):
+            return _split(owners, cells, separator)
+    return owners, cells
+
+
+def _split(
+    owners: Indices, cells: pa.ChunkedArray, pattern: str
+) -> tuple[Indices, pa.ChunkedArray]:
+    lists = pc.split_pattern_regex(cells, pattern)
+    return np.repeat(owners, pc.list_value_length(lists)), pc.list_flatten(lists)
+
+
+def _weight_column(
+    table: Table, names: list[str], header: bool, key: int, chosen: list[int]
+) -> str | None:
+    """In rows of a node and a group, the column that says how much the node belongs to it."""
+    rest = {names[x]: table.columns[x] for x in range(len(names)) if x not in (key, *chosen)}
+    if not header:
+        third = chosen == [1] and len(names) == 3 and is_number(table.row(0)[2])
+        return names[2] if third else None
+    if weight := named_weight(list(rest)):
+        return weight
+    # Under any other name, it is known by adding up to a whole for each node.
+    (nodes,), _ = numbered([table.columns[key]], table.format)
+    for name, cells in rest.items():
+        if _are_wholes(np.bincount(nodes + 1, marks(cells))) and (marks(cells) > 0).mean() > 0.5:
+            return name if len(set(nodes)) < len(nodes) else None
+    return None
+
+
+def _are_wholes(sums: Floats, wholes: Sequence[int] = (1, 100)) -> bool:
+    """Whether the sums that are not 0 are all about 1, or all about 100."""
+    return bool(sums.any()) and any(np.allclose(sums[sums != 0], x, rtol=0.03) for x in wholes)
 
 
 def _group_columns(table: Table, names: list[str], key: int) -> list[int]:
@@ -242,13 +309,15 @@ def _group_columns(table: Table, names: list[str], key: int) -> list[int]:
         x for x in others if not (named_weight([names[x]]) or TOTAL.fullmatch(names[x]))
     ] or others
     values = {index: marks(table.columns[index]) for index in others}
+    for index, column in values.items():  # a typing error among numbers is refused later, by line
+        if np.isnan(column).sum() < np.isfinite(numbers(table.columns[index])).sum() / 4:
+            values[index] = np.nan_to_num(column)
     counts = {index: pc.count_distinct(table.columns[index]).as_py() for index in others}
     named = [index for index in others if _GROUP_WORDS.intersection(words(names[index]))]
     shares = [index for index in others if ((values[index] >= 0) & (values[index] <= 1)).all()]
     numeric = [index for index in others if not np.isnan(values[index]).any()]
     for columns, total in ((shares, 1), (numeric, 100)):
-        sums = np.sum([values[index] for index in columns], axis=0)
-        if len(columns) > 1 and np.allclose(sums[sums > 0], total, rtol=0.03) and sums.any():
+        if len(columns) > 1 and _are_wholes(np.sum([values[x] for x in columns], axis=0), [total]):
             return columns
     if len(named) == 1:
         return named
@@ -278,13 +347,12 @@ def _groups(
 ) -> Groups:
     """Groups from memberships. A node has those whose entry in `members` is its own in `places`."""
     spellings: dict[str, str] = {}
+    gaps = GAPS - {"-"} if "+" in labels else GAPS
     for label in labels:
-        if label not in _NO_GROUP and spellings.setdefault(loose_name(label), label) != label:
+        if label not in gaps and spellings.setdefault(loose_name(label), label) != label:
             notes.append(f"{label[:60]!r} is taken as {spellings[loose_name(label)][:60]!r}.")
     order = {key: index for index, key in enumerate(spellings)}
-    groups = np.array([*(-1 if x in _NO_GROUP else order[loose_name(x)] for x in labels), -1])[
-        groups
-    ]
+    groups = np.array([*(-1 if x in gaps else order[loose_name(x)] for x in labels), -1])[groups]
     kept = (groups >= 0) & (members >= 0) & np.isin(members, places)
     used, groups = np.unique(groups[kept], return_inverse=True)
     most = min(MAX_COMMUNITIES, limits.unpacked_bytes // (8 * max(len(places), 1)))

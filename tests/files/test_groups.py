@@ -139,3 +139,61 @@ def test_groups_reach_both_rows_of_a_directed_graph_and_one_side_of_two_modes():
     with pytest.raises(InputError, match="side='film'"):
         read_groups(b"1,x\n2,y\n", films)
     assert read_groups(b"1,x\n2,y\n", films, side="user").known.tolist() == [1, 1, 0, 0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "node,p,q\n007,25%,75%\n7,-,100%\nNA,100 %,0\nd,-,-\n",
+        "node,group,share\n007,p,25%\n007,q,75%\n7,q,100%\nNA,p,100%\n",
+        "node,group,probability\n007,p,0.25\n007,q,0.75\n7,q,1\nNA,p,1\n",
+        "p,q,Total,node\n0.25,0.75,1,007\n0,1,1,7\n1,0,1,NA\n",
+    ],
+)
+def test_shares_as_people_write_them(text):
+    groups = read_groups(text.encode(), NODES)
+    assert groups.names == ("p", "q") and groups.memberships.tolist() == SOFT
+
+
+@pytest.mark.parametrize("gap", ["-", "–", ".", "n.a."])
+def test_a_dash_is_no_group(gap):
+    assert read_groups(f"007,x\n7,y\nNA,y\nd,{gap}\n".encode(), NODES).memberships.tolist() == HARD
+
+
+def test_a_minus_beside_a_plus_is_a_group():
+    assert read_groups(b"007,+\n7,-\n", NODES).names == ("+", "-")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "node,group\na,x;y\nb,x\n",
+        "node,group\na,\"['x', 'y']\"\nb,['x']\n",
+        "x: a, b, c\ny: a, d\n",
+    ],
+)
+def test_several_groups_of_one_node(text):
+    groups = read_groups(text.encode(), "abcd")
+    assert groups.names == ("x", "y") and groups.memberships[:2].tolist() == [[0.5, 0.5], [1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (lines(lambda n, x: f"{n},{x[0]}0%", header="node,red\n"), "seems to hold shares"),
+        (
+            lines(lambda n, x: f"{n},red 60%; blue 40%", header="node,group\n"),
+            "seems to hold shares",
+        ),
+        (lines(lambda n, x: f"{int(n) - 1},{COLOURS[x[0]]}"), "from 0, but the graph from 1"),
+        (",".join(PEOPLE) + "\n" + ",".join("xy" * 6), "transpose"),
+        (
+            lines(lambda n, x: f"{n},0.2{'x' * (n == '5')},0.3,0.5", header="node,p,q,r\n"),
+            "Line 6 has the share '0.2x'",
+        ),
+    ],
+    ids=["one share", "shares in a cell", "numbering", "transposed", "typing error"],
+)
+def test_groups_that_would_be_misread_are_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        read_groups(text.encode(), PEOPLE)
