@@ -71,7 +71,9 @@ class Strays:
         word, mark = np.append(~number[:-1], False), self._matching(r"^#|\s#\s|^[-=]{3,}$")
         for end in self.ends:
             for row in self._odd_rows(end, word, number):
-                if not all(len(x) == 1 and x.isalpha() for x in self._names_in(row)):  # x,y are ids
+                # A remark starts with a label of its own, which is longer than the ids x and y.
+                letters = all(len(x) == 1 and x.isalpha() for x in self._names_in(row))
+                if self._once[self.ends[0][row]] and not letters:
                     yield row, f"has a word among ids that are numbers. {advice}"
             for row in self._odd_rows(end, mark, ~mark):
                 yield row, "seems to hold a comment or a rule. If so, remove that."

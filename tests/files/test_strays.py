@@ -56,8 +56,9 @@ def test_a_row_that_may_be_no_edge_is_asked_about(rows, before, after, line):
         f"{WORDS}Kim,Lu\n".replace("\n", "\n\n"),
         f"{NUMBERS}11,12\n",
         f"{NUMBERS}x,y\n",
+        f"{NUMBERS}1,guest\n",
     ],
-    ids=["blank row", "colon", "double-spaced", "numbers", "letters"],
+    ids=["blank row", "colon", "double-spaced", "numbers", "letters", "known source"],
 )
 def test_an_unusual_last_edge_stays(text):
     assert read(text).edge_count == 25
