@@ -142,6 +142,8 @@ def from_matrix(table: Table, grid: Grid, choices: ReadingChoices, limits: Limit
     if not grid.values or len(table) == grid.header:
         raise InputError("The table has no columns of marks or numbers, so it is not a matrix.")
     titles, first, table = table.names(grid.header), table.row(0), table.body(grid.header)
+    if grid.header and grid.labels is not None and _names_the_index(table, grid):
+        table = table.body(True)
     limits.check("nodes", max(len(table), len(grid.values)))
     matrix = _entries(table, grid, limits)
     rows, columns = ([str(x + 1) for x in range(size)] for size in matrix.shape)
@@ -169,6 +171,12 @@ def from_matrix(table: Table, grid: Grid, choices: ReadingChoices, limits: Limit
         two_mode = True if grid.labels is None or not grid.header else None
     choices = replace(choices, two_mode=two_mode)
     return from_table(matrix, rows, columns, None, choices).with_earlier_notes(notes)
+
+
+def _names_the_index(body: Table, grid: Grid) -> bool:
+    """Whether only the first row has no values, which is where pandas may put the index's name."""
+    lengths = (pc.binary_length(body.columns[index]).to_numpy() for index in grid.values)
+    return len(body) > 1 and all(not each[0] and each[1:].all() for each in lengths)
 
 
 def _entries(table: Table, grid: Grid, limits: Limits) -> csr_array:

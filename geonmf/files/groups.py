@@ -18,7 +18,7 @@ from geonmf.files.evidence import named_weight
 from geonmf.files.exports import MAIN_COLUMN
 from geonmf.files.formats import Source
 from geonmf.files.limits import LIBRARY_LIMITS, Limits
-from geonmf.files.matching import Nodes, matched_rows, side_of
+from geonmf.files.matching import Nodes, check_numbering, matched_rows, side_of
 from geonmf.files.names import cell_name, loose_name, node_rows, numbered, tidy_name
 from geonmf.files.reading import parse_table, showing_rows
 from geonmf.files.rows import is_number
@@ -169,7 +169,7 @@ def read_groups(
             check_spaces(table, ["column"])
         rows, groups, amounts, labels = _memberships(table, header, key, column, notes)
         places = names.on_side(first[key] * header, side, header)
-    _check_numbering(table.columns[key][header:], nodes)
+    check_numbering(table.columns[key][header:].to_pylist(), nodes, "groups file")
     strangers = np.count_nonzero(~names.known[header:])
     notes += tally("Rows of the groups file whose node is not in the graph", strangers)
     return _groups(places, names.codes[header:][rows], groups, amounts, labels, notes, limits)
@@ -189,19 +189,6 @@ class _Names:
         if (chosen := side_of(self.nodes, self.places, count, heading, side)) is None:
             return self.places
         return np.where(getattr(self.nodes, "sides", None) == chosen, self.places, -1)
-
-
-def _check_numbering(cells: pa.ChunkedArray, nodes: Nodes) -> None:
-    """Raise if one of the file and the graph counts from 0, and the other from 1."""
-    ids = set(pc.unique(cells).to_pylist())
-    names = set(map(str, nodes.given_names if isinstance(nodes, Graph) else nodes))
-    n = len(names)
-    if len(ids) == n > 2 and ids ^ names == {"0", str(n)} and all(map(str.isdecimal, ids)):
-        ours, theirs = (0, 1) if "0" in ids else (1, 0)
-        raise InputError(
-            f"The groups file numbers its {n:,} nodes from {ours}, but the graph from {theirs}, so "
-            "each would get another's group. Number them alike."
-        )
 
 
 def _is_header(cells: list[str]) -> bool:

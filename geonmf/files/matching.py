@@ -23,6 +23,19 @@ def matched_rows(ids: Sequence[Any], nodes: Nodes) -> Indices:
     return rows if nodes.sides is None or (rows >= 0).any() else node_rows(ids, nodes.given_names)
 
 
+def check_numbering(ids: Sequence[Any], nodes: Nodes, file: str) -> None:
+    """Raise InputError if one of the file and the graph counts from 0, and the other from 1."""
+    listed = set(map(str, ids))
+    names = set(map(str, nodes.given_names if isinstance(nodes, Graph) else nodes))
+    n = len(names)
+    if len(listed) == n > 2 and listed ^ names == {"0", str(n)} and all(map(str.isdecimal, listed)):
+        ours, theirs = (0, 1) if "0" in listed else (1, 0)
+        raise InputError(
+            f"The {file} numbers its {n:,} nodes from {ours}, but the graph from {theirs}, so "
+            "each would get another's row. Number them alike."
+        )
+
+
 def side_of(graph: Nodes, rows: Indices, count: int, heading: str, side: str | None) -> int | None:
     """The side of a two-mode graph that a file's ids belong to, or None if not to just one.
 

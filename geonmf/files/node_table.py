@@ -13,9 +13,11 @@ from geonmf.errors import InputError
 from geonmf.evaluate.attributes import as_text, attribute, categories, quantities
 from geonmf.files.groups import Groups, groups_from_attribute
 from geonmf.files.limits import LIBRARY_LIMITS, Limits
-from geonmf.files.matching import matched_rows, side_of
+from geonmf.files.matching import check_numbering, matched_rows, side_of
 from geonmf.files.names import MISSING, node_rows, tidy_name
 from geonmf.files.reading import read_columns
+from geonmf.files.rows import is_number
+from geonmf.files.tables import GAPS
 from geonmf.graph.ambiguity import ChoiceNeeded
 from geonmf.graph.conversion import as_graph
 from geonmf.graph.graph import Graph
@@ -26,6 +28,8 @@ MAX_GROUPS = 50
 # A number as a person means one: 007 and a long id are text.
 _NUMBER = re.compile(r"[+-]?(?=\.?\d)(0|[1-9]\d{0,14})?(\.\d*)?([eE][+-]?\d{1,2})?", re.ASCII)
 _DECIMAL_COMMA = re.compile(r"[+-]?\d{1,15}(,\d+)?", re.ASCII)
+_AMOUNT = re.compile(r"[$€£]?[+-]?\d[\d.,]* ?[%€]?", re.ASCII)
+_FAILED_FORMULA = re.compile(r"#[A-Z/0]+[!?]")  # such as #DIV/0!
 _INDEX = "(index)"
 _ID_HEADING = re.compile(r"id|(node|vertex)([ _.]?id)?", re.IGNORECASE)
 _NO_HEADING = re.compile(r"\(index\)|(column |Unnamed: )\d+|")
@@ -81,6 +85,7 @@ def join_nodes(
         raise InputError(f"The node table has none of the ids, such as {graph.nodes[0]!r:.60}.")
     if (node_rows([key], graph.given_names) > rows).any():
         raise InputError(f"The node table starts with the node {key!r}: add a row of headings.")
+    check_numbering(ids, graph, "node table")
     note = f"The node table is joined by {key!r}"
     if graph.directed:  # each node is counted once
         meant = np.asarray(graph.sides) == 0
@@ -88,13 +93,14 @@ def join_nodes(
         meant, note = graph.sides == chosen, f"{note}, to the {graph.side_names[chosen]} side"
         rows = np.where(meant, rows, -1)
 
-    attributes = dict(graph.attributes)
+    attributes, remarks = dict(graph.attributes), []
     for name, cells in columns.items():
         if name not in (key, _INDEX):
             values = _typed(cells)
+            remarks += _why_text(name, values)
             _add(attributes, name, [None if row < 0 else values[row] for row in rows.tolist()])
     note += f". {_unmatched(ids, rows[meant])}"
-    return replace(graph, attributes=attributes, notes=(*graph.notes, note))
+    return replace(graph, attributes=attributes, notes=(*graph.notes, *remarks, note))
 
 
 def groups_of_column(graph: Graph, column: str, limits: Limits = LIBRARY_LIMITS) -> Groups:
@@ -164,16 +170,30 @@ def _typed(cells: list[Any]) -> list[Any]:
     """A column as numbers if all its cells are, with None for what is missing."""
     if set(map(type, cells)) != {str}:
         return [cell if as_text(cell) else None for cell in cells]
-    given = set(cells) - MISSING
+    given = {cell for cell in set(cells) - GAPS if not _FAILED_FORMULA.fullmatch(cell)}
+    if given and all(cell.endswith("%") for cell in given):
+        percents = _typed([cell.rstrip("% \xa0") if cell in given else "" for cell in cells])
+        if str not in map(type, percents):
+            return [None if x is None else x / 100 for x in percents]
     decimals = {len(cell.partition(",")[2]) for cell in given}
     if all(map(_DECIMAL_COMMA.fullmatch, given)) and decimals - {0, 3}:  # 1,234 may be thousands
         return [float(cell.replace(",", ".")) if cell in given else None for cell in cells]
     if all(map(_NUMBER.fullmatch, given)):
         number = int if all(cell.lstrip("+-").isdigit() for cell in given) else float
         return [number(cell) if cell in given else None for cell in cells]
+    given = set(cells) - MISSING  # among words, a dash may be a value
     if all(len(cell) == 2 and cell.isupper() for cell in given):
         given.add("NA")  # Namibia, or North America
     return [cell if cell in given else None for cell in cells]
+
+
+def _why_text(name: str, values: list[Any]) -> list[str]:
+    """A note for a column that is text, though most of its cells look like amounts."""
+    texts = [x for x in values if isinstance(x, str)]
+    odd = [x for x in texts if not is_number(x) or re.search(r",\d{3}$", x)]
+    if not odd or 2 * sum(map(bool, map(_AMOUNT.fullmatch, texts))) <= len(texts):
+        return []
+    return [f"The column {name!r} is kept as text, since {odd[0][:40]!r} is no plain number."]
 
 
 def _add(attributes: dict[str, Any], name: str, values: list[Any]) -> None:

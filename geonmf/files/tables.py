@@ -70,7 +70,8 @@ class Table:
 
     def body(self, header: bool) -> Self:
         """The rows below the header, if there is one."""
-        return replace(self, columns=[x[header:] for x in self.columns], skipped=int(header))
+        columns = [column[header:] for column in self.columns]
+        return replace(self, columns=columns, skipped=self.skipped + int(header))
 
     def cells_from(self, index: int) -> tuple[Indices, pa.ChunkedArray]:
         """The filled cells of this column and all later ones, with the row of each."""
@@ -237,7 +238,9 @@ def _plain_columns(
         return None
     if has(b"#%/`") and holds(columns[0], f"^(?:{rows.COMMENT})"):
         return None
-    if has(b'"') and any(holds(column, '["\n\r]') for column in columns):
+    last_quote = data.rfind(b'"') + 1  # often only the header has any
+    quoted_rows = 1 + sum(data.count(ending, start, last_quote) for ending in (b"\n", b"\r"))
+    if last_quote > start and any(holds(column[:quoted_rows], '["\n\r]') for column in columns):
         return None
     if has(b' \t"'.replace(separator.encode(), b"")) or not data.isascii():
         columns = list(map(pc.utf8_trim_whitespace, columns))

@@ -128,3 +128,28 @@ def test_any_column_gives_groups():
     assert towns.names[towns.memberships[71].argmax()] == "11"
     with pytest.raises(InputError, match="'height', 'town'"):
         groups_of_column(graph, "age")
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["31", "-", "27"], [31, None, 27]),
+        (["1.5", "#DIV/0!", "2"], [1.5, None, 2.0]),
+        (["60%", "", "5 %"], [0.6, None, 0.05]),
+        (["+", "-", "+"], ["+", "-", "+"]),
+    ],
+)
+def test_a_spreadsheets_gaps_and_percentages_leave_a_column_of_numbers(cells, values):
+    graph = join_nodes(nx.path_graph("abc"), {"id": list("abc"), "x": cells})
+    assert graph.attributes["x"] == values and len(graph.notes) == 1
+
+
+@pytest.mark.parametrize("odd", ["20,971.25", "1,200", "$5", "twelve"])
+def test_the_cell_that_keeps_amounts_as_text_is_named(odd):
+    graph = join_nodes(nx.path_graph("abc"), {"id": list("abc"), "pay": ["950", odd, "800"]})
+    assert graph.attributes["pay"][1] == odd and repr(odd) in graph.notes[0]
+
+
+def test_ids_from_one_are_not_joined_to_nodes_from_zero():
+    with pytest.raises(InputError, match="from 1, but the graph from 0"):
+        join_nodes(nx.path_graph(5), {"id": range(1, 6), "x": list("abcde")})

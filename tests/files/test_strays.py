@@ -145,3 +145,8 @@ def test_a_matrix_as_r_prints_it():
 def test_a_second_row_of_headings_in_a_node_table(headings):
     with pytest.raises(InputError, match="Line 2 seems to be a second row of headings"):
         read_columns(f"{headings}\nAna,31,Oslo\nBo,45,Rome\n".encode())
+
+
+def test_a_row_that_only_names_a_matrixs_index_is_no_node():
+    text = "film,v,w,x,y,z\nuser,,,,,\na,1,0,2,0,0\nb,0,3,1,0,1\nc,0,0,1,1,0\nd,4,0,0,1,1\n"
+    assert read_graph(text.encode()).nodes == list("abcdvwxyz")
