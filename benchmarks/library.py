@@ -93,6 +93,7 @@ def growth(n):
         "simulate": lambda size: partial(plain, size),
         "simulate with hubs": lambda size: partial(geonmf.simulate, size, 3, 90 / size, hubs=0.8),
         "simulate with teams": lambda size: partial(teams, size),
+        "eigsh, for comparison": lambda size: partial(eigsh, plain(size).adjacency, 3, which="LA"),
         "geonmf": fitting(plain, method="geonmf"),
         "refined": fitting(plain),
         "refined, directed": fitting(lambda size: plain(size // 2), directed=True),
