@@ -37,6 +37,10 @@ def _is_value(cell: str) -> bool:
     return is_number(cell) or cell.lower() in YES or cell.lower() in NO
 
 
+def _has_words(cells: list[str]) -> bool:
+    return not all(map(_is_value, cells))
+
+
 def _could_be_labels(cells: list[str]) -> bool:
     """Whether the cells hardly repeat. A label that does is refused later, by name."""
     return len(set(cells)) > max(1, 0.7 * len(cells))
@@ -58,20 +62,27 @@ def find_grid(table: Table, header: bool | None, required: bool = False) -> Grid
     if not required and (listed or height < 2 or 3 * len(valued) < 2 * max(len(first) - 1, 2)):
         return None
 
-    distinct, worded = _could_be_labels(below[0]), not all(map(_is_value, below[0]))
-    above_square = height == len(first) + 1 and first[0] != ""
+    grid = _likeliest_grid(table, header, below, valued)
+    sound_labels = grid.labels != 0 or _could_be_labels(below[0])
+    return grid if required or (sound_labels and _looks_like_matrix(table, grid, below)) else None
+
+
+def _likeliest_grid(
+    table: Table, header: bool | None, below: list[list[str]], valued: list[int]
+) -> Grid:
+    """Where the labels and the values would be, if the table were a matrix."""
+    first, distinct = table.row(0), _could_be_labels(below[0])
+    above_square = len(table) == len(first) + 1 and first[0] != ""
     if header is None:  # the columns may be numbered, or be years
         rising = np.diff([int(cell) if cell.isdecimal() else np.nan for cell in first[1:]]) > 0
         cornered = distinct and (not first[0] or (len(rising) > 1 and not _is_value(first[0])))
-        header = not all(map(_is_value, first[1:])) or (distinct and not first[0])
+        header = _has_words(first[1:]) or (distinct and not first[0])
         header |= bool(rising.all()) and (cornered or (above_square and first[0] in ("0", "1")))
-    labelled = worded or (header and distinct and not above_square)
-    grid = Grid(header, 0 if labelled else None, [index for index in valued if index >= labelled])
-    if header and not labelled and len(first) - 1 not in valued and _could_be_labels(below[-1]):
-        grid = replace(grid, labels=len(first) - 1)
-    if required or ((distinct or not labelled) and _looks_like_matrix(table, grid, below, worded)):
-        return grid
-    return None
+    if _has_words(below[0]) or (header and distinct and not above_square):
+        return Grid(header, 0, [index for index in valued if index > 0])
+    last = len(first) - 1
+    labelled_last = header and last not in valued and _could_be_labels(below[last])
+    return Grid(header, last if labelled_last else None, valued)
 
 
 def _labelled_alike(table: Table, below: list[list[str]], valued: list[int]) -> Grid | None:
@@ -88,39 +99,49 @@ def _labelled_alike(table: Table, below: list[list[str]], valued: list[int]) -> 
     return Grid(True, labels, [i for i in valued if i > labels or i < labels == last])
 
 
-def _looks_like_matrix(table: Table, grid: Grid, below: list[list[str]], worded: bool) -> bool:
-    first, width = table.row(0), len(grid.values)
-    cells = [[cell.lower() for cell in below[index]] for index in grid.values]
-    kinds = {cell for column in cells for cell in column}
+def _looks_like_matrix(table: Table, grid: Grid, below: list[list[str]]) -> bool:
+    """By the table's shape, then by its cells, then by its labels; or else ask."""
+    first, width, worded = table.row(0), len(grid.values), _has_words(below[0])
     if table.widths is not None:
         return width > _NARROW and _is_triangle(table, grid)
     if width < 2 or (width <= _NARROW and grid.header and named_weight(first)):
         return False
-    if len(table) - grid.header == width > 2:
-        square = np.array([marks(table.body(grid.header).columns[x]) for x in grid.values[:5]])
-        if width > _NARROW or ((square == square.T).all() and not square.diagonal().any()):
-            return True
-    blank = np.array(cells) == ""
-    # Many rows of a list of neighbors have gaps, and all come at the row's end.
-    listing = blank.any(axis=0).mean() > 0.2 and (blank[:-1] <= blank[1:]).all()
-    if (not grid.header and width < _NARROW) or (listing and kinds - {""} - YES - {"1"}):
-        return False
-    if kinds <= YES | NO | {"0", "1", "0.0", "1.0"}:
-        return grid.labels is not None or width >= _NARROW
-    # An end is rarely 0 or empty, and a matrix is often so in every column.
-    emptiness = [np.mean([cell in {"0", "0.0", *NO} for cell in column]) for column in cells]
-    if (
-        width > 2
-        and np.median(emptiness) >= 0.25
-        and (grid.labels is not None or min(emptiness[:2]) > 0)
-    ):
+    if _is_square(table, grid):
         return True
+    cells = [[cell.lower() for cell in below[index]] for index in grid.values]
+    if (verdict := _has_cells_of_matrix(cells, grid)) is not None:
+        return verdict
     if worded and grid.header and (not first[0] or width > _NARROW):
         return True
     paired = name_one_kind(*(first[index] for index in grid.values[:2]))
     if width >= _WIDE or (worded and not (grid.header and paired)):
         raise _matrix_or_edges(table)
     return False
+
+
+def _is_square(table: Table, grid: Grid) -> bool:
+    """A small square could be a few edges, so it must be symmetric with a zero diagonal."""
+    if not len(table) - grid.header == len(grid.values) > 2:
+        return False
+    if len(grid.values) > _NARROW:
+        return True
+    square = np.array([marks(table.body(grid.header).columns[x]) for x in grid.values])
+    return bool((square == square.T).all() and not square.diagonal().any())
+
+
+def _has_cells_of_matrix(columns: list[list[str]], grid: Grid) -> bool | None:
+    """Marks, or many zeros in every column. None if the cells don't tell."""
+    kinds, width = {cell for column in columns for cell in column}, len(columns)
+    blank = np.array(columns) == ""
+    # Many rows of a list of neighbors have gaps, and all come at the row's end.
+    listing = blank.any(axis=0).mean() > 0.2 and (blank[:-1] <= blank[1:]).all()
+    if (not grid.header and width < _NARROW) or (listing and kinds - {""} - YES - {"1"}):
+        return False
+    if kinds <= YES | NO | {"0", "1", "0.0", "1.0"}:
+        return grid.labels is not None or width >= _NARROW
+    emptiness = [np.mean([cell in {"0", "0.0", *NO} for cell in column]) for column in columns]
+    no_ends = grid.labels is not None or min(emptiness[:2]) > 0  # an end is rarely 0 or empty
+    return True if width > 2 and np.median(emptiness) >= 0.25 and no_ends else None
 
 
 def _matrix_or_edges(table: Table) -> ChoiceNeeded:

@@ -61,37 +61,48 @@ def choose_columns(table: Table, choices: ReadingChoices) -> Columns:
     if not (choices.columns or choices.layout) and (table.widths is not None or not all(titles)):
         check_spaces(table, ["columns", "layout"])
     layout, source, target = _layout_and_ends(table, columns, header, choices, weight)
+    ends = names[source], names[target]
     pair = (table.columns[end][header:_SCANNED_ROWS].to_pylist() for end in (source, target))
     if not choices.columns and (cell := evidence.cell_of_names(*pair)):
         problem = f"The cell {cell[:60]!r} seems to list several nodes: give each its own cell."
-        ends = names[source], names[target]
         raise ChoiceNeeded(problem, {"each cell is one name": {"columns": ends}})
 
-    ends = names[source], names[target]
     notes = [] if header else ["There is no header, so the first row is an edge."]
     if table.heading and not header:
         notes = ["The columns take their names from the comment above them."]
     if layout == "neighbors":
         notes.append(f"Each row lists a node, and from {ends[1]!r} on its neighbors.")
         return Columns(tuple(names), *ends, None, header, tuple(notes), layout)
-    others, after = [name for name in names if name not in ends], max(source, target) + 1
-    between = columns[source + 1 : target]  # if a number follows each end, it is no weight
     if weight in ends:
         raise InputError(f"The column {weight!r} can't be both a node and the weight.")
+    others = [name for name in names if name not in ends]
     if weight is None and any(titles):
         weight = evidence.named_weight(others)
         if weight and columns[names.index(weight)].distinct == {"-"}:  # BioGRID's empty Score
             weight = None
-    elif weight is None and after < len(names) and not any(x.numeric for x in between):
-        if evidence.holds_times(columns[after], (columns[source], columns[target])):
-            notes.append(f"The values in {names[after]!r} look like times, not weights.")
-        elif any(map(is_number, table.columns[after][header:HEAD_ROWS].to_pylist())):
-            weight = names[after]
+    elif weight is None:
+        weight, remarks = _weight_by_place(table.body(header), columns, source, target)
+        notes += remarks
     weight = weight if choices.weighted else None
     weights = f"weights from {weight!r}" if weight else "no weights"
     notes.append(f"Edges join {ends[0]!r} and {ends[1]!r}, with {weights}.")
     notes += unused_note("Columns", [name for name in others if name != weight])
     return Columns(tuple(names), *ends, weight, header, tuple(notes), layout, bool(choices.layout))
+
+
+def _weight_by_place(
+    body: Table, columns: list[evidence.ColumnValues], source: int, target: int
+) -> tuple[str | None, list[str]]:
+    """With no titles, the column after the ends, unless it holds text or times; and notes."""
+    after = max(source, target) + 1
+    # If a number follows each end, it is no weight.
+    if after == len(columns) or any(x.numeric for x in columns[source + 1 : target]):
+        return None, []
+    name = columns[after].name
+    if evidence.holds_times(columns[after], (columns[source], columns[target])):
+        return None, [f"The values in {name!r} look like times, not weights."]
+    cells = body.columns[after][:HEAD_ROWS].to_pylist()
+    return name if any(map(is_number, cells)) else None, []
 
 
 def _check_shape(table: Table, choices: ReadingChoices) -> None:

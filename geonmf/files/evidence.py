@@ -187,12 +187,19 @@ def _rival(usable: list[ColumnValues], plain: Ends) -> tuple[Ends | None, bool]:
     best = one, other = max(combinations(usable, 2), key=strength)
     displaced = [column for column in plain if column not in best]
     share, usual = one.sharing(other), plain[0].sharing(plain[1])
-    fewer, more = sorted([len(one.distinct), len(other.distinct)])
+    fewer = min(len(one.distinct), len(other.distinct))
     if share and not plain[0].numeric:  # a few words, such as roles, are easily shared
         usual *= min(1, np.log1p(len(plain[0].distinct)) / np.log1p(fewer))
     if not displaced or share <= 1.25 * usual:
         return None if usual else _rival_of_two_modes(*usable[:3]), False
+    return _judged(best, displaced, share, usual)
 
+
+def _judged(
+    pair: Ends, displaced: list[ColumnValues], share: float, usual: float
+) -> tuple[Ends | None, bool]:
+    """As `_rival`, for a pair with this `share` of names in common, against the `usual` pair's."""
+    one, other = pair
     first, many = displaced[0], len(one.cells) >= FEW_EDGES
     counter = len(displaced) == 1 and first.rises and not first.repeats
     # Two columns of countries share their names too, but only describe the ends before them.
@@ -200,19 +207,17 @@ def _rival(usable: list[ColumnValues], plain: Ends) -> tuple[Ends | None, bool]:
     describing = smaller and (len(displaced) > 1 or (first.repeats and not first.rises))
     certain = not describing and (share > 2 * usual or (counter and many))
     if not one.numeric:
-        return best if share > 2 * usual else None, certain
+        return pair if share > 2 * usual else None, certain
     # Numbers are also shared by chance, but then some rows have the same one twice.
     if np.mean(one.cells == other.cells) > 0.05 and len(other.distinct) <= FEW_VALUES:
         return None, False
     alone = not usual and len(first.distinct) > 1
-    if (
-        certain
-        and share >= (0.3 if alone and first.rises and not many else 0.4)
-        and (many or alone)
-    ):
-        return best, True
+    enough = 0.3 if alone and first.rises and not many else 0.4
+    if certain and share >= enough and (many or alone):
+        return pair, True
+    fewer, more = sorted([len(one.distinct), len(other.distinct)])
     possible = share > (0.1 if many else 0.6 if counter else 1) and 3 * fewer > more
-    return best if possible else None, False
+    return pair if possible else None, False
 
 
 def _rival_of_two_modes(

@@ -1,7 +1,7 @@
 """A table about the nodes, joined to a graph by id. Its columns become node attributes."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -30,6 +30,7 @@ _NUMBER = re.compile(r"[+-]?(?=\.?\d)(0|[1-9]\d{0,14})?(\.\d*)?([eE][+-]?\d{1,2}
 _DECIMAL_COMMA = re.compile(r"[+-]?\d{1,15}(,\d+)?", re.ASCII)
 _AMOUNT = re.compile(r"[$€£]?[+-]?\d[\d.,]* ?[%€]?", re.ASCII)
 _FAILED_FORMULA = re.compile(r"#[A-Z/0]+[!?]")  # such as #DIV/0!
+_PERCENT = "% \xa0"
 _INDEX = "(index)"
 _ID_HEADING = re.compile(r"id|(node|vertex)([ _.]?id)?", re.IGNORECASE)
 _NO_HEADING = re.compile(r"\(index\)|(column |Unnamed: )\d+|")
@@ -170,21 +171,27 @@ def _typed(cells: list[Any]) -> list[Any]:
     """A column as numbers if all its cells are, with None for what is missing."""
     if set(map(type, cells)) != {str}:
         return [cell if as_text(cell) else None for cell in cells]
-    given = {cell for cell in set(cells) - GAPS if not _FAILED_FORMULA.fullmatch(cell)}
-    if given and all(cell.endswith("%") for cell in given):
-        percents = _typed([cell.rstrip("% \xa0") if cell in given else "" for cell in cells])
-        if str not in map(type, percents):
-            return [None if x is None else x / 100 for x in percents]
-    decimals = {len(cell.partition(",")[2]) for cell in given}
-    if all(map(_DECIMAL_COMMA.fullmatch, given)) and decimals - {0, 3}:  # 1,234 may be thousands
-        return [float(cell.replace(",", ".")) if cell in given else None for cell in cells]
-    if all(map(_NUMBER.fullmatch, given)):
-        number = int if all(cell.lstrip("+-").isdigit() for cell in given) else float
-        return [number(cell) if cell in given else None for cell in cells]
+    amounts = {cell for cell in set(cells) - GAPS if not _FAILED_FORMULA.fullmatch(cell)}
+    if number := _number_reader(amounts):
+        return [number(cell) if cell in amounts else None for cell in cells]
     given = set(cells) - MISSING  # among words, a dash may be a value
     if all(len(cell) == 2 and cell.isupper() for cell in given):
         given.add("NA")  # Namibia, or North America
     return [cell if cell in given else None for cell in cells]
+
+
+def _number_reader(cells: set[str]) -> Callable[[str], float] | None:
+    """The function that reads all of these cells as numbers, if there is one."""
+    if cells and all(cell.endswith("%") for cell in cells):
+        if (number := _number_reader({cell.rstrip(_PERCENT) for cell in cells})) is None:
+            return None
+        return lambda cell: number(cell.rstrip(_PERCENT)) / 100
+    decimals = {len(cell.partition(",")[2]) for cell in cells}
+    if all(map(_DECIMAL_COMMA.fullmatch, cells)) and decimals - {0, 3}:  # 1,234 may be thousands
+        return lambda cell: float(cell.replace(",", "."))
+    if all(map(_NUMBER.fullmatch, cells)):
+        return int if all(cell.lstrip("+-").isdigit() for cell in cells) else float
+    return None
 
 
 def _why_text(name: str, values: list[Any]) -> list[str]:

@@ -110,34 +110,52 @@ def table_start(head: Sequence[Row], is_header: IsHeader, data: bytes) -> int:
     """
     seen, start = Counter(cell for _, cells in head for cell in set(cells)), 0
     lines = list(islice(text_lines(data), head[-1][0] if head else 0))
-    spaced = [line for line, _ in head if re.match(r'[^"]*, ', lines[line - 1])]  # as in prose
+    like_prose = [line for line, _ in head if re.match(r'[^"]*, ', lines[line - 1])]
     for index in range(1, min(len(head), MAX_TITLE_ROWS)):
-        (last, above), (line, cells), *below = head[index - 1 :]
-        filled = list(filter(None, above))
+        (line, cells), (next_line, next_cells) = head[index - 1 : index + 1]
+        rest, topmost = head[index - 1 :], start == index - 1
+        filled, next_filled = list(filter(None, cells)), sum(map(bool, next_cells))
         texts = [cell for cell in filled if not is_number(cell)]
         recurring = sum(seen[cell] > 1 for cell in texts)  # a long title may share a word or two
-        if recurring > len(texts) // 4 or lacks_corner(head[index - 1 :]):
+        if recurring > len(texts) // 4 or lacks_corner(rest):
             break
-        even = {len(row) for _, row in below} == {len(cells)}
-        odd = even and all(len(row) != len(cells) for _, row in head[start:index])
-        lone = start == index - 1 and len(filled) == 1 < sum(map(bool, cells))
+        alone = topmost and len(filled) == 1 < next_filled
+        other_width = _even_below(head[index:]) and all(
+            len(row) != len(next_cells) for _, row in head[start:index]
+        )
         if texts:
-            gap = line > last + 1 and [number for number, _ in below[:1]] == [line + 1]
-            fresh = not any(is_number(x) or seen[x] > 1 for x in cells) and max(seen.values()) > 1
-            over_numbers = even and all(is_number(x) for _, row in below for x in row[:2])
-            apart = gap or over_numbers or spaced[-1:] == [last]
-            headed = is_header(cells) or (apart and fresh) or (gap and not cells[0])
-            # A comment may lack the space after its mark, as in "#Nodes 3".
-            numbered = len(texts) < len(filled) and all(is_number(x[0]) for _, x in head[index:])
-            comment = start == index - 1 and filled[0][0] in "#%" and (numbered or line > last + 1)
-            short = start == index - 1 and 2 * len(filled) < sum(map(bool, cells)) == len(above)
-            title = lone or ((odd or short or headed or comment) and not is_header(above))
+            half_empty = topmost and 2 * len(filled) < next_filled == len(cells)
+            headed = is_header(next_cells) or _set_apart(rest, seen, like_prose[-1:] == [line])
+            unlike = other_width or half_empty or (topmost and _is_bare_comment(rest))
+            title = alone or ((unlike or headed) and not is_header(cells))
+        elif alone and seen[filled[0]] == 1:
+            title = True
         else:
-            counts = odd and len(filled) <= 3
-            counts = counts and str(len(data.rstrip().splitlines()) - line + 1) in above
-            title = counts or (lone and seen[filled[0]] == 1)
+            few = other_width and len(filled) <= 3
+            title = few and str(len(data.rstrip().splitlines()) - next_line + 1) in cells
         start = index if title else start
     return start
+
+
+def _even_below(head: Sequence[Row]) -> bool:
+    """Whether there are rows below the first, and all are as wide as it."""
+    return {len(cells) for _, cells in head[1:]} == {len(head[0][1])}
+
+
+def _set_apart(head: Sequence[Row], seen: Counter[str], like_prose: bool) -> bool:
+    """Whether the first row stands apart from the second, which reads as a header of any words."""
+    (line, _), (next_line, cells), *below = head
+    gap = next_line > line + 1 and [number for number, _ in below[:1]] == [next_line + 1]
+    over_numbers = _even_below(head[1:]) and all(is_number(x) for _, row in below for x in row[:2])
+    new_words = not any(is_number(x) or seen[x] > 1 for x in cells) and max(seen.values()) > 1
+    return ((gap or over_numbers or like_prose) and new_words) or (gap and not cells[0])
+
+
+def _is_bare_comment(head: Sequence[Row]) -> bool:
+    """Whether the first row is a comment with no space after its mark, such as "#Nodes 3"."""
+    (line, cells), *below = head
+    numbered = any(map(is_number, cells)) and all(is_number(row[0]) for _, row in below)
+    return "".join(cells)[0] in "#%" and (numbered or below[0][0] > line + 1)
 
 
 def lacks_corner(head: Sequence[Row]) -> bool:
