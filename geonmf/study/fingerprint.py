@@ -4,6 +4,7 @@ import re
 from functools import partial
 from hashlib import sha256
 from inspect import getclosurevars, iscode, isfunction
+from types import CodeType
 from typing import Any
 
 
@@ -30,12 +31,17 @@ def _described(part: Any, callers: tuple[Any, ...]) -> str:
         return _described((part.co_code, part.co_consts, part.co_names), callers)
     if not isfunction(part) or part in callers:
         return repr(part)
-    outside = getclosurevars(part)
+    outside = {name: part.__globals__.get(name) for name in _names_in(part.__code__)}
     used = {
         name: value
-        for name, value in {**outside.globals, **outside.nonlocals}.items()
+        for name, value in {**outside, **getclosurevars(part).nonlocals}.items()
         if isinstance(value, int | float | str)
         or (isfunction(value) and value.__module__ == part.__module__)
     }
     own = part.__code__, part.__defaults__, part.__kwdefaults__, used
     return _described(own, (*callers, part))
+
+
+def _names_in(code: CodeType) -> set[str]:
+    """With those in its lambdas and comprehensions, which `getclosurevars` does not see."""
+    return set(code.co_names).union(*map(_names_in, filter(iscode, code.co_consts)))

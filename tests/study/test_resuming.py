@@ -19,6 +19,7 @@ from geonmf.charts.study_ranking import ranking_chart
 from geonmf.cli import main
 from geonmf.settings import DEFAULTS, Settings
 from geonmf.study.design import ADDED_AXES, design, settings_of
+from geonmf.study.fingerprint import fingerprint
 from geonmf.study.recipe import as_command
 from geonmf.study.resuming import resume
 from geonmf.ui.study.panels import view_script
@@ -248,3 +249,13 @@ def test_an_interrupted_command_keeps_its_rows_and_leaves_no_process(ending, tmp
     until(lambda: ended(worker))
     study = design({"rho": [0.1, 0.215443, 0.464159, 1]}, Settings(n=300), "geonmf", 5000)
     assert len(resume(path, study)) >= 30
+
+
+@pytest.mark.parametrize("use", ["[POWER for _ in 'a']", "(lambda: helper())()", "POWER"])
+def test_a_number_changes_the_fingerprint_wherever_the_function_reads_it(use):
+    def digest(power):
+        code = f"POWER = {power}\ndef helper(): return POWER\ndef mine(adjacency, k): return {use}"
+        exec(code, module := {"__name__": "estimators"})
+        return fingerprint(module["mine"])
+
+    assert digest(1) == digest(1) != digest(9)
