@@ -256,3 +256,9 @@ def test_an_interval_that_says_nothing_is_put_in_words():
     for node, expected in (("0", "**80%** (a rough guess)"), ("1", "**80%** (90% interval 7")):
         labelled(app.text_input, "Find a node").set_value(node)
         assert expected in words(tab(app, "Nodes")) and "No clear main" not in words(app)
+
+
+def test_choosing_k_ends_for_a_project_of_one_community():
+    project = geonmf.Project(CLIQUES, geonmf.fit(CLIQUES, 1))
+    app = tab(upload(visit(), "A graph", "one.geonmf", project.to_bytes()), "Choose K")
+    assert "Click a K to use it." in words(app) and not app.get("progress")

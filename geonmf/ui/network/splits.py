@@ -27,9 +27,10 @@ def splits_panel(shown: Shown) -> None:
         st.caption("This server lacks the project's method. Choose another to see other K.")
         return
     splits = analysis.splits.get(work.method)
-    if splits is None or work.k not in splits.ks:
+    k = min(max(2, work.k), analysis.max_k)  # a project may have any K
+    if splits is None or k not in splits.ks:
         suggested = (analysis.choice.k, *analysis.choice.runners_up) if analysis.choice else ()
-        ks = ks_around(work.k, analysis.max_k, *suggested)
+        ks = ks_around(k, analysis.max_k, *suggested)
         known = [x.fit for x in analysis.results.values() if x.fit.method == work.method]
         steps = split_levels(analysis.graph, ks, work.method, work.seed, known=known)
         splits = analysis.splits[work.method] = Splits(ks, steps)
