@@ -40,7 +40,7 @@ def configure(parser: ArgumentParser) -> None:
     methods = f"{', '.join(geonmf.METHODS)}, or your own as module:function (default: refined)"
     add("--method", default="refined", help=methods)
     add("--seed", type=int, default=0, help="the same seed gives the same fit (default: 0)")
-    add("-q", "--quiet", action="store_true", help="print no notes and no progress")
+    add("-q", "--quiet", action="store_true", help="print only errors, and doubts of the fit")
 
     about = "What is not given is worked out."
     add = parser.add_argument_group("reading", about, argument_default=SUPPRESS).add_argument

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from geonmf._support.arrays import Indices
 from geonmf.errors import InputError
 from geonmf.graph.conversion import as_graph
 from geonmf.graph.graph import Graph
@@ -17,9 +18,14 @@ def in_order_of(fit: Fit, graph: Any) -> Graph:
 
     A matrix has no names, so where the names don't match it is taken to be in the fit's order.
     """
+    return with_rows_of(fit, graph)[0]
+
+
+def with_rows_of(fit: Fit, graph: Any) -> tuple[Graph, Indices | slice]:
+    """`in_order_of`, and the rows of the given graph that it is made of."""
     given = _read_as_fitted(fit, graph)
     if given.nodes is fit.nodes or list(given.nodes) == list(fit.nodes):
-        return given
+        return given, slice(None)
     problem = f"graph must be the one that was fitted, not {given!r}"
     if len(given.nodes) != len(fit.nodes):
         raise InputError(f"{problem}: the fit has {len(fit.nodes):,} nodes.")
@@ -28,9 +34,10 @@ def in_order_of(fit: Fit, graph: Any) -> Graph:
     if np.array_equal(np.sort(rows), np.arange(len(rows))):
         given = given.restricted(rows)
         given.adjacency.sort_indices()
-    elif not isinstance(given.nodes, range) and not isinstance(fit.nodes, range):
+        return replace(given, nodes=fit.nodes), rows
+    if not isinstance(given.nodes, range) and not isinstance(fit.nodes, range):
         raise InputError(f"{problem}: it has no node {str(fit.nodes[int(rows.argmin())])!r:.60}.")
-    return replace(given, nodes=fit.nodes)
+    return replace(given, nodes=fit.nodes), slice(None)
 
 
 def _read_as_fitted(fit: Fit, graph: Any) -> Graph:

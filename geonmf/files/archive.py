@@ -7,8 +7,9 @@ runs no code from the file: it can only make the records that the caller lists.
 import io
 import json
 import zipfile
-from collections.abc import Iterable, Mapping
-from dataclasses import fields, is_dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import fields
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,10 +22,10 @@ _PLAIN = {str, int, float, bool, type(None)}
 CONTAINER_CELLS = 10  # a list or a dict takes about as much memory as this many values
 
 
-def pack(document: str, version: int, record: object) -> bytes:
+def pack(document: str, version: int, record: object, records: Collection[type]) -> bytes:
     """A zip whose first member, `document`, describes the record. Its bytes hold no date."""
     arrays: list[np.ndarray] = []
-    text = json.dumps({"version": version, "content": _encoded(record, arrays)}).encode()
+    text = json.dumps({"version": version, "content": _encoded(record, arrays, records)}).encode()
     output = io.BytesIO()
     with zipfile.ZipFile(output, "w") as archive:
 
@@ -91,30 +92,31 @@ def _too_new(reason: str) -> InputError:
     return InputError(f"A newer geonmf saved this file: {reason}. Upgrade geonmf to open it.")
 
 
-def _encoded(value: Any, arrays: list[np.ndarray]) -> Any:
+def _encoded(value: Any, arrays: list[np.ndarray], records: Collection[type]) -> Any:
     """The value as JSON. What JSON has no form for, such as a date, becomes its text."""
+    encoded = partial(_encoded, arrays=arrays, records=records)
     if isinstance(value, np.generic):
         value = value.item()
     if type(value) in _PLAIN:
         return value
     if isinstance(value, np.ndarray):
         if value.dtype.kind not in "biuf":
-            return _encoded(value.tolist(), arrays)
+            return encoded(value.tolist())
         arrays.append(value)
         return {"array": f"{len(arrays) - 1}.npy"}
     if issparse(value):
         upper = triu(value, 1)
         parts = {"rows": upper.row, "columns": upper.col, "values": upper.data}
-        return {"symmetric": value.shape[0]} | {x: _encoded(parts[x], arrays) for x in parts}
+        return {"symmetric": value.shape[0]} | {x: encoded(parts[x]) for x in parts}
     if isinstance(value, range):
         return {"range": [value.start, value.stop, value.step]}
     if isinstance(value, Mapping):
-        return {"dict": [_encoded(list(pair), arrays) for pair in value.items()]}
+        return {"dict": [encoded(list(pair)) for pair in value.items()]}
     if isinstance(value, list | tuple):
         plain = set(map(type, value)) <= _PLAIN
-        items = list(value) if plain else [_encoded(item, arrays) for item in value]
+        items = list(value) if plain else [encoded(item) for item in value]
         return {"tuple": items} if isinstance(value, tuple) else items
-    if is_dataclass(value) and type(value).__module__.startswith("geonmf."):
-        stored = {x.name: _encoded(getattr(value, x.name), arrays) for x in fields(value)}
+    if type(value) in records:
+        stored = {x.name: encoded(getattr(value, x.name)) for x in fields(value)}
         return {"record": type(value).__name__, "fields": stored}
     return str(value)

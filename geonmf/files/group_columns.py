@@ -14,9 +14,9 @@ from geonmf.files.choices import Column
 from geonmf.files.columns import position
 from geonmf.files.evidence import named_weight
 from geonmf.files.exports import MAIN_COLUMN
-from geonmf.files.names import cell_name, numbered
+from geonmf.files.names import cell_name, loose_name, numbered
 from geonmf.files.rows import is_number
-from geonmf.files.tables import Table, checked_amounts, holds, marks, numbers
+from geonmf.files.tables import GAPS, Table, checked_amounts, holds, marks, numbers
 from geonmf.graph.ambiguity import ChoiceNeeded
 from geonmf.graph.column_names import TOTAL, words
 
@@ -55,7 +55,25 @@ def listed_memberships(
         notes.append(f"Shares are from {weight!r}.")
         wanted = np.isin(np.arange(len(table)), owners[groups >= 0])
         amounts = checked_amounts(table, names.index(weight), "weight", wanted)[owners]
-    return owners, groups, amounts, listed.to_pylist()
+    groups, labels = merged_spellings(groups, listed.to_pylist(), notes)
+    return owners, groups, amounts, labels
+
+
+def merged_spellings(
+    groups: Indices, labels: Sequence[str], notes: list[str]
+) -> tuple[Indices, list[str]]:
+    """Positions in `labels`, and those labels, once `red` is `Red` and `NA` is -1.
+
+    This is for groups that are typed in cells. A column's heading is a group as it stands.
+    """
+    spellings: dict[str, str] = {}
+    gaps = GAPS - {"-"} if "+" in labels else GAPS
+    for label in labels:
+        if label not in gaps and spellings.setdefault(loose_name(label), label) != label:
+            notes.append(f"{label[:60]!r} is taken as {spellings[loose_name(label)][:60]!r}.")
+    order = {key: index for index, key in enumerate(spellings)}
+    merged = np.array([*(-1 if x in gaps else order[loose_name(x)] for x in labels), -1])
+    return merged[groups], list(spellings.values())
 
 
 def _check_no_shares(cells: pa.ChunkedArray, name: str) -> None:

@@ -14,13 +14,13 @@ from geonmf.evaluate.attributes import attribute
 from geonmf.files.choices import Column
 from geonmf.files.columns import check_spaces
 from geonmf.files.formats import Source
-from geonmf.files.group_columns import listed_memberships
+from geonmf.files.group_columns import listed_memberships, merged_spellings
 from geonmf.files.limits import LIBRARY_LIMITS, Limits
 from geonmf.files.matching import Nodes, check_numbering, matched_rows, side_of
-from geonmf.files.names import loose_name, node_rows, numbered, tidy_name
+from geonmf.files.names import node_rows, numbered, tidy_name
 from geonmf.files.reading import parse_table, showing_rows
 from geonmf.files.rows import is_number
-from geonmf.files.tables import GAPS, Table
+from geonmf.files.tables import Table
 from geonmf.graph.column_names import words
 from geonmf.graph.edges import tally
 from geonmf.graph.graph import Graph
@@ -72,8 +72,9 @@ def groups_from_attribute(graph: Graph, name: str, limits: Limits = LIBRARY_LIMI
     """
     labels = ["" if x is None else tidy_name(x) for x in attribute(graph, name)]
     names = sorted(set(labels), key=lambda x: (int(x) if x.isdecimal() else np.inf, x))
-    nodes = np.arange(len(labels))
-    return _groups(nodes, nodes, node_rows(names, labels), 1, names, [], limits)
+    nodes, notes = np.arange(len(labels)), list[str]()
+    groups, names = merged_spellings(node_rows(names, labels), names, notes)
+    return _groups(nodes, nodes, groups, 1, names, notes, limits)
 
 
 def read_groups(
@@ -120,7 +121,7 @@ def read_groups(
     notes, first = list(table.notes), table.row(0)
     candidates = [_Names(cells, table, nodes) for cells in table.columns[:3]]
     if column is None and not _is_header(first):
-        lists = _lists_in_rows(table, candidates) or _lists_in_columns(table, candidates)
+        lists = _lists_in_rows(table, candidates, notes) or _lists_in_columns(table, candidates)
         if lists:
             notes.append(f"Each {lists.direction} lists the nodes of one group.")
             places, codes = lists.members.on_side("", side), lists.members.codes
@@ -165,7 +166,7 @@ class _Lists(NamedTuple):
     labels: list[str]
 
 
-def _lists_in_rows(table: Table, candidates: list[_Names]) -> _Lists | None:
+def _lists_in_rows(table: Table, candidates: list[_Names], notes: list[str]) -> _Lists | None:
     if len(table.columns) <= 2:
         return None
     labelled = not candidates[0].found
@@ -176,7 +177,7 @@ def _lists_in_rows(table: Table, candidates: list[_Names]) -> _Lists | None:
     if not (members.known.mean() > 0.8 and (members.found >= 2 * len(table) or repeats)):
         return None
     labels = table.columns[0].to_pylist() if labelled else map(str, range(1, len(table) + 1))
-    return _Lists("row", members, rows, list(labels))
+    return _Lists("row", members, *merged_spellings(rows, list(labels), notes))
 
 
 def _lists_in_columns(table: Table, candidates: list[_Names]) -> _Lists | None:
@@ -224,13 +225,6 @@ def _groups(
     limits: Limits,
 ) -> Groups:
     """Groups from memberships. A node has those whose entry in `members` is its own in `places`."""
-    spellings: dict[str, str] = {}
-    gaps = GAPS - {"-"} if "+" in labels else GAPS
-    for label in labels:
-        if label not in gaps and spellings.setdefault(loose_name(label), label) != label:
-            notes.append(f"{label[:60]!r} is taken as {spellings[loose_name(label)][:60]!r}.")
-    order = {key: index for index, key in enumerate(spellings)}
-    groups = np.array([*(-1 if x in gaps else order[loose_name(x)] for x in labels), -1])[groups]
     kept = (groups >= 0) & (members >= 0) & np.isin(members, places)
     used, groups = np.unique(groups[kept], return_inverse=True)
     most = min(MAX_COMMUNITIES, limits.unpacked_bytes // (8 * max(len(places), 1)))
@@ -247,5 +241,5 @@ def _groups(
     if not known.any() or not np.isfinite(totals).all():
         raise InputError("The groups' weights must add up to a finite number above 0.")
     notes += tally("Nodes with no known group", np.count_nonzero(~known))
-    names = tuple(np.array(list(spellings.values()), object)[used])
+    names = tuple(np.array(labels, object)[used])
     return Groups(names, shares[rows] / np.where(totals > 0, totals, 1), known, tuple(notes))

@@ -20,7 +20,7 @@ from geonmf.files.rows import is_number
 from geonmf.files.tables import GAPS
 from geonmf.graph.ambiguity import ChoiceNeeded
 from geonmf.graph.conversion import as_graph
-from geonmf.graph.graph import Graph
+from geonmf.graph.graph import Graph, plain_values
 
 BINS = 5  # that a quantity is cut into, as groups
 MAX_GROUPS = 50
@@ -170,7 +170,7 @@ def _key(columns: Mapping[str, Sequence[Any]], graph: Graph) -> str:
 def _typed(cells: list[Any]) -> list[Any]:
     """A column as numbers if all its cells are, with None for what is missing."""
     if set(map(type, cells)) != {str}:
-        return [cell if as_text(cell) else None for cell in cells]
+        return [cell if as_text(cell) else None for cell in plain_values(cells)]
     amounts = {cell for cell in set(cells) - GAPS if not _FAILED_FORMULA.fullmatch(cell)}
     if number := _number_reader(amounts):
         return [number(cell) if cell in amounts else None for cell in cells]

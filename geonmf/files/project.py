@@ -16,7 +16,7 @@ from geonmf._support.lazy import lazy_property
 from geonmf.errors import InputError
 from geonmf.evaluate.attributes import attribute, display_names
 from geonmf.evaluate.members import bridging
-from geonmf.evaluate.same_nodes import in_order_of
+from geonmf.evaluate.same_nodes import with_rows_of
 from geonmf.files.archive import pack, unpack
 from geonmf.files.exports import MAIN_COLUMN, SECOND_COLUMN, main_columns, with_attributes
 from geonmf.files.formats import Source, read_bytes
@@ -59,7 +59,7 @@ class Project:
     label : str, optional
         The attribute that gives the nodes their display names.
     groups : Groups, optional
-        Known groups, which colour the nodes and score the fit.
+        Known groups, in the order of `graph`, which colour the nodes and score the fit.
     groups_column : str, optional
         The attribute that they come from. Given alone, it makes the groups.
     colours : sequence of K integers, optional
@@ -96,7 +96,7 @@ class Project:
     extra: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        k, graph = self.fit.k, in_order_of(self.fit, self.graph)
+        k, groups, (graph, rows) = self.fit.k, self.groups, with_rows_of(self.fit, self.graph)
         names = tuple(self.names) or ("",) * k
         colours = tuple(map(int, self.colours)) or tuple(range(k))
         if len(names) != k or not _all_text(names):
@@ -105,9 +105,14 @@ class Project:
             raise InputError(f"colours must be {k} different places, not {str(colours)[:200]}.")
         if self.label is not None:
             attribute(graph, self.label)
-        if self.groups is None and self.groups_column is not None:
-            vars(self).update(groups=groups_of_column(graph, self.groups_column))
-        vars(self).update(graph=graph, names=tuple(map(str.strip, names)), colours=colours)
+        if groups is None and self.groups_column is not None:
+            groups = groups_of_column(graph, self.groups_column)
+        elif groups is not None and len(groups.known) != len(graph.nodes):
+            raise InputError(f"groups must have a row for each of the {len(graph.nodes):,} nodes.")
+        elif groups is not None and not isinstance(rows, slice):
+            groups = replace(groups, memberships=groups.memberships[rows], known=groups.known[rows])
+        names = tuple(map(str.strip, names))
+        vars(self).update(graph=graph, groups=groups, names=names, colours=colours)
 
     @lazy_property
     def labels(self) -> list[str]:
@@ -148,7 +153,7 @@ class Project:
         """The content of a `.geonmf` file."""
         if part := _unsound_part(self):  # better now than when the file is opened
             raise InputError(f"The project can't be saved: something is wrong with its {part}.")
-        return pack(DOCUMENT, FORMAT_VERSION, self)
+        return pack(DOCUMENT, FORMAT_VERSION, self, _RECORDS)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a `.geonmf` file, whole or not at all."""
@@ -156,6 +161,9 @@ class Project:
 
     def __repr__(self) -> str:
         return f"Project({self.graph.size_in_words}; {', '.join(self.community_names)})"
+
+
+_RECORDS = Project, Graph, Fit, Groups
 
 
 def is_project(data: bytes) -> bool:
@@ -192,7 +200,7 @@ def open_project(source: Source, limits: Limits = LIBRARY_LIMITS) -> Project:
     """
     data = read_bytes(source, limits)
     try:
-        project = unpack(data, DOCUMENT, FORMAT_VERSION, (Project, Graph, Fit, Groups), limits)
+        project = unpack(data, DOCUMENT, FORMAT_VERSION, _RECORDS, limits)
         if part := _unsound_part(project):
             raise ValueError(f"something is wrong with its {part}")
     except InputError:
@@ -232,6 +240,7 @@ def _unsound_part(project: Project) -> str | None:
         "text": _all_text([project.title, fit.method, *fit.notes, *graph.notes])
         and _all_text([*graph.attributes, *graph.side_names]),
         "settings": isinstance(project.seed, Integral)
+        and isinstance(fit.options, Mapping)
         and all(isinstance(x, Mapping) for x in (project.reading, project.joining, project.extra)),
     }
     return next((part for part, is_sound in sound.items() if not is_sound), None)

@@ -20,7 +20,7 @@ from geonmf.graph.edges import (
     tally,
     unused_note,
 )
-from geonmf.graph.graph import Graph
+from geonmf.graph.graph import Graph, plain_values
 from geonmf.graph.modes import EdgeChoices, from_declared, from_list, from_table, without_totals
 from geonmf.graph.noise_free import Network, NoiseFree
 
@@ -145,6 +145,7 @@ def _library_edges(graph: Any, weight: Hashable | None) -> Edges:
     elif ends and weight not in (None, "weight"):
         raise InputError(f"No edge has the attribute {weight!r}.")
     sources, targets = np.array(ends, int).reshape(-1, 2).T
+    attributes = {name: plain_values(values) for name, values in attributes.items()}
     return Edges(sources, targets, weights, nodes, attributes)
 
 

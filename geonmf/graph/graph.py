@@ -1,6 +1,6 @@
 """An observed graph A, with the names of its nodes."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -102,3 +102,14 @@ class Graph:
 
     def __repr__(self) -> str:
         return f"Graph({self.size_in_words})"
+
+
+def plain_values(values: Iterable[Any]) -> list[Any]:
+    """A node attribute with Python's own numbers for NumPy's, and None for pandas's gaps."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, np.number | np.bool_ | np.str_):
+            return value.item()
+        return None if type(value).__name__ in ("NAType", "NaTType") else value
+
+    return list(map(plain, values))

@@ -161,7 +161,9 @@ def run_method(
             f"Nodes given the average membership, as no community reaches them: {unplaced:,}."
         )
     once = tuple(dict.fromkeys(notes))  # a user's function may have called `fit` itself
-    result = replace(result, method=name, nodes=network.nodes, sides=sides, notes=once)
+    options |= {"weight": None} if weight is None else {}
+    result = replace(result, method=name, options=options, notes=once)
+    result = replace(result, nodes=network.nodes, sides=sides)
     if isinstance(network, Graph):
         result = replace(result, mean_weight=float(network.adjacency.data.mean()))
     return result.reordered(np.argsort(-result.memberships.sum(axis=0), kind="stable"))

@@ -1,8 +1,8 @@
 """What every method returns."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -56,6 +56,8 @@ class Fit:
     notes : tuple of str
         What was done to the input, what the method adapted, and its doubts.
     method : str
+    options : mapping
+        The keywords that the method was given, and `weight` if that was None.
 
     Examples
     --------
@@ -82,6 +84,7 @@ class Fit:
     mean_weight: float = 1.0
     notes: tuple[str, ...] = ()
     method: str = ""
+    options: Mapping[str, Any] = field(default_factory=dict)
     nodes: Sequence[Hashable] = ()
 
     @property

@@ -29,8 +29,9 @@ def as_python(project: Project) -> str:
         "label": project.label,
         "groups_column": project.groups_column,
     }
+    options = f", seed={project.seed:d}" + f", **{dict(fit.options)!r}" * bool(fit.options)
     lines += [
-        f"fit = geonmf.fit(graph, k={fit.k}, method={fit.method!r}, seed={project.seed:d})",
+        f"fit = geonmf.fit(graph, k={fit.k}, method={fit.method!r}{options})",
         f"project = geonmf.Project(graph, fit{_keywords(given, dict.fromkeys(given))})",
         "",
         "for name, profile, rows in zip(",

@@ -180,3 +180,20 @@ def test_a_two_mode_graph_reads_back_with_its_sides():
     graph = geonmf.as_graph(nx.davis_southern_women_graph())
     back = read_graph(exports.export_fit("graphml", graph, run_method(graph, 2)))
     assert back.sides.tolist() == graph.sides.tolist() and back.nodes == graph.nodes
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx"])
+@pytest.mark.parametrize("names", [("NA", "EU"), ("Red", "red"), ("-", "?")])
+def test_any_names_of_communities_read_back_as_groups(format, names):
+    graph = geonmf.as_graph(nx.karate_club_graph())
+    fit = geonmf.fit(graph, 2)
+    groups = read_groups(exports.export_fit(format, graph, fit, names), graph)
+    assert groups.names == names and np.allclose(groups.memberships, fit.memberships)
+
+
+def test_numpys_numbers_and_pandass_gaps_are_written_as_numbers_and_gaps():
+    graph = nx.karate_club_graph()
+    odd = [np.float64(-0.25), np.int64(7), np.float32("nan"), pd.NA]
+    nx.set_node_attributes(graph, dict(enumerate(odd)), "score")
+    lines = exports.export_fit("csv", graph, geonmf.fit(graph, 2)).decode().splitlines()
+    assert [line.rpartition(",")[2] for line in lines[1:5]] == ["-0.25", "7", "", ""]

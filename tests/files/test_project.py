@@ -10,7 +10,8 @@ from scipy.sparse import issparse
 
 import geonmf
 from geonmf import InputError, Project, open_project
-from geonmf.files.limits import Limits
+from geonmf.files.groups import groups_from_attribute
+from geonmf.files.limits import APP_LIMITS, Limits
 from geonmf.methods import run_method
 
 
@@ -184,3 +185,22 @@ def test_names_become_headings_that_never_clash():
 def test_what_would_not_reopen_is_not_saved():
     with pytest.raises(InputError, match="can't be saved"):
         replace(open_project(written()), seed=np.random.default_rng(0)).to_bytes()
+
+
+def test_groups_follow_their_nodes_into_the_fits_order():
+    club, shuffled = nx.karate_club_graph(), nx.Graph()
+    shuffled.add_nodes_from(sorted(club.nodes(data=True), key=str))
+    shuffled.add_edges_from(club.edges(data=True))
+    fit, graph = geonmf.fit(club, 2), geonmf.as_graph(shuffled)
+    given = Project(graph, fit, groups=groups_from_attribute(graph, "club")).groups
+    assert [given.names[a] for a in given.memberships.argmax(axis=1)] == [
+        club.nodes[node]["club"] for node in fit.nodes
+    ]
+
+
+def test_any_keyword_of_the_reader_or_the_method_is_saved_and_opens():
+    graph = nx.karate_club_graph()
+    fit = geonmf.fit(graph, 2, "geonmf", slack=0.5, weight=None)
+    opened = open_project(Project(graph, fit, reading={"limits": APP_LIMITS}).to_bytes())
+    assert opened.fit.options == {"slack": 0.5, "weight": None}
+    assert opened.reading == {"limits": str(APP_LIMITS)}

@@ -68,3 +68,10 @@ def test_users_text_stays_text_and_checks_are_not_made_twice(monkeypatch):
     page = geonmf.project_report(project, [bad], **CHECKS).decode()
     assert "<img src=x" not in page and page.count(html.escape(bad)) >= 4
     assert "+0.123" in page and "0.321" in page and "secret1" not in page
+
+
+def test_the_python_repeats_a_methods_options():
+    graph = EXAMPLES["karate"].graph()
+    fit = geonmf.fit(graph, 2, "symnmf", max_iterations=2, weight=None)
+    again = repeated(as_python(geonmf.Project(graph, fit, title=EXAMPLES["karate"].title)))
+    assert np.array_equal(again.fit.memberships, fit.memberships)
