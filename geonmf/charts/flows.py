@@ -3,13 +3,11 @@
 import numpy as np
 
 from geonmf.charts.chart import Chart, note, plain
-from geonmf.charts.heatmaps import community_axis
+from geonmf.charts.heatmaps import MAX_WRITTEN, community_axis, name_angle
 from geonmf.charts.palette import BEHIND_TEXT
 from geonmf.charts.view import View
 from geonmf.evaluate.flows import observed_flows
 from geonmf.graph.graph import Graph
-
-MAX_NUMBERED = 8  # communities, for each cell to have room for its number
 
 
 def flows_chart(view: View, graph: Graph) -> Chart:
@@ -28,15 +26,14 @@ def flows_chart(view: View, graph: Graph) -> Chart:
         "showscale": False,
         "xgap": 2 if len(flows) <= 20 else 0,
         "ygap": 2 if len(flows) <= 20 else 0,
-        "texttemplate": "%{text}" if len(flows) <= MAX_NUMBERED else "",
+        "texttemplate": "%{text}" if len(flows) <= MAX_WRITTEN else "",
         "hovertemplate": f"%{{customdata}}<br>{unit}: %{{text}}<extra></extra>",
     }
     axis = {**community_axis(view, view.community_ids), "constrain": "domain", "automargin": True}
     down, across = ("", "main community") if graph.sides is None else map(plain, graph.side_names)
-    named = any(len(label) > 2 for label in labels)
     place = {"xref": "x domain", "yref": "y domain", "y": 1, "yanchor": "bottom"}
     layout = {
-        "xaxis": {**axis, "title": {"text": across}, "tickangle": -40 if named else 0},
+        "xaxis": {**axis, "title": {"text": across}, "tickangle": name_angle(view)},
         "yaxis": {**axis, "title": {"text": down}, "scaleanchor": "x", "autorange": "reversed"},
         "margin": {"t": 26},
         "annotations": [note(f"<b>Observed {unit}</b>", font={"size": 14}, **place)],

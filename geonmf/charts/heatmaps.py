@@ -16,7 +16,7 @@ from geonmf.graph.noise_free import Network, NoiseFree
 MAX_COLUMNS = 700  # of the memberships: more than a chart has pixels for
 MAX_LINES = 10  # picked nodes that each get a line
 MAX_CELLS = 150  # along a side of the adjacency matrix
-MAX_WRITTEN = 6  # communities for which B's entries fit in their cells
+MAX_WRITTEN = 8  # communities for which numbers fit in the cells; for two matrices, three quarters
 MAX_TICKS = 25  # names along an axis; more would overlap
 # Without written entries, a square-root scale keeps weak links visible beside the strongest.
 ROOT_SCALE = [[(step / 10) ** 2, f"rgba(0,114,178,{step / 10})"] for step in range(11)]
@@ -86,7 +86,8 @@ def block_heatmaps(view: View, true_block: Floats | None = None) -> Chart:
     panels = {"Estimated B̂": (view.fit.block, view.community_ids)}
     if true_block is not None:
         panels = {"True B": (true_block, range(len(true_block))), **panels}
-    written = max(len(block) for block, _ in panels.values()) <= MAX_WRITTEN
+    room = MAX_WRITTEN if true_block is None else 0.75 * MAX_WRITTEN
+    written = max(len(block) for block, _ in panels.values()) <= room
     scale = BEHIND_TEXT if written else ROOT_SCALE
     layout: dict[str, Any] = {
         "coloraxis": {"colorscale": scale, "cmin": 0, "cmax": 1, "colorbar": COLOUR_BAR},
@@ -101,7 +102,8 @@ def block_heatmaps(view: View, true_block: Floats | None = None) -> Chart:
         x, y = (name + ("", "2")[place] for name in "xy")
         domain = [0, 1] if len(panels) == 1 else [0.55 * place, 0.55 * place + 0.45]
         axis = {**community_axis(view, ids, MAX_TICKS // len(panels)), "constrain": "domain"}
-        layout[f"xaxis{x[1:]}"] = {**axis, "domain": domain, "anchor": y, "title": {"text": across}}
+        foot = {"title": {"text": across}, "tickangle": name_angle(view)}
+        layout[f"xaxis{x[1:]}"] = {**axis, **foot, "domain": domain, "anchor": y}
         layout[f"yaxis{y[1:]}"] = {
             **axis,
             "anchor": x,
@@ -204,6 +206,11 @@ def community_axis(view: View, ids: Sequence[int], most_ticks: int = MAX_TICKS) 
     places = {place: (a, _called(view, a)) for place, a in enumerate(ids)}
     ticks = list(range(0, len(ids), math.ceil(len(ids) / most_ticks)))
     return {**_aliased_axis(view, places, ticks), "tickfont": {"size": 13 if len(ids) <= 8 else 10}}
+
+
+def name_angle(view: View) -> int:
+    """Names under a heatmap slant up to their columns, so that each swatch touches its own."""
+    return -40 if any(len(label) > 2 for label in view.labels) else 0
 
 
 def _aliased_axis(

@@ -10,7 +10,7 @@ from geonmf._support.words import shortened
 from geonmf.charts.chart import Chart, Trace, note, plain
 from geonmf.charts.palette import HIGHLIGHT, blend
 from geonmf.charts.projection import as_vectors, polygon, scatter, segments
-from geonmf.charts.simplex import marks, node_traces
+from geonmf.charts.simplex import legend_traces, marks, node_traces
 from geonmf.charts.view import View, sampled_rows, sampling_remark
 from geonmf.evaluate.members import bridges, leaders, main_communities, relevance
 from geonmf.methods.fit_record import Fit
@@ -57,7 +57,7 @@ def network_chart(view: View, adjacency: csr_array) -> Chart:
         shown = _strongest_edges(adjacency[rows][:, rows])
         points[rows] = _grouped_positions(shown, view.fit.memberships[rows], steps)
         remark = f"{len(rows):,} leading nodes of {n:,}, and their strongest edges.<br>"
-        remark += "Communities are drawn together; the whole is more mixed."
+        remark += "The whole is more mixed than it looks here."
 
     line = {"color": f"rgba(128,128,128,{0.45 if shown.shape[1] < 400 else 0.25})", "width": 0.8}
     traces = [segments(*points[rows[shown]], line=line)]
@@ -69,10 +69,12 @@ def network_chart(view: View, adjacency: csr_array) -> Chart:
         traces += node_traces(view, rows, points) + marks(view, rows, points)
     else:
         traces += [_nodes(view, rows, points, degrees), _names(view, rows, points, degrees)]
+    traces = [{**trace, "showlegend": False} for trace in traces] + legend_traces(view, 2)
     layout = {
         "xaxis": {"visible": False},
         "yaxis": {"visible": False},
-        "showlegend": False,
+        "showlegend": bool(view.legend),
+        "legend": {"title": {"text": "Known groups", "side": "top"}, "font": {"size": 12}},
         "dragmode": "lasso",
         "margin": {"b": 38},
         "annotations": [note(remark or " ")],

@@ -52,14 +52,7 @@ def simplex_chart(view: View, pair: tuple[int, int] | None = None) -> Chart:
     points, rows = project(fit.coordinates, anchors), view.drawn()
     traces = [outline(corners), *node_traces(view, rows, points)]
     traces += _uncertainty(view, anchors, points) + marks(view, rows, points)
-    traces += [
-        scatter(
-            np.full((1, points.shape[1]), np.nan),
-            name=plain(name),
-            marker={"color": colour(community), "size": 10},
-        )
-        for community, name in view.legend.items()
-    ]
+    traces += legend_traces(view, points.shape[1])
     if len(rows) <= FEW_NODES:  # WebGL pays only for many points
         traces = as_vectors(traces)
     layout = simplex_layout(corners, labels, colours, points[rows])
@@ -99,6 +92,15 @@ def node_traces(view: View, rows: Indices, points: Floats) -> list[Trace]:
             **view.hover(part),
         )
         for name, part, style in zip(names, (rows[~second], rows[second]), ({}, shape), strict=True)
+    ]
+
+
+def legend_traces(view: View, dimensions: int) -> list[Trace]:
+    """An entry in the legend for each known group that colours the nodes."""
+    nowhere = np.full((1, dimensions), np.nan)
+    return [
+        scatter(nowhere, name=plain(name), marker={"color": colour(group), "size": 10})
+        for group, name in view.legend.items()
     ]
 
 

@@ -56,6 +56,7 @@ def splits_chart(levels: Sequence[Level], choice: Choice | None, view: View) -> 
         + ("<br><sup>suggested</sup>" if choice and x.k == choice.k else "")
         for x in levels
     ]
+    found = sorted(x.evidence for x in levels if x.evidence is not None)
     bare = {"showgrid": False, "showticklabels": False, "fixedrange": True}
     layout: dict[str, Any] = {
         "barmode": "overlay",
@@ -74,11 +75,13 @@ def splits_chart(levels: Sequence[Level], choice: Choice | None, view: View) -> 
             **bare,
             "domain": [0.83, 1],
             "showticklabels": True,
-            "nticks": 2,
+            "tickvals": found[:1] + found[-1:],
+            "tickformat": ".2f",
+            "tickfont": {"size": 11},
             "tickangle": 0,
         },
         "annotations": [
-            note("Hatched: changes when a fifth of the edges are left out.", yshift=-22),
+            note("Hatched: unstable if some edges are left out.", yshift=-22, x=1, xanchor="right"),
             note("predicts better →", x=1, xanchor="right", y=1, yanchor="bottom"),
         ],
     }

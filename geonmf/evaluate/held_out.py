@@ -37,7 +37,7 @@ class Prediction:
     def verdict(self) -> str:
         """The answer in a sentence, with its figures."""
         gain = (
-            f"{self.communities - self.degrees:+.3f} ± {self.standard_error:.3f} on "
+            f"{self.communities - self.degrees:+.3f} ± {max(self.standard_error, 0.001):.3f} on "
             f"{self.edges:,} hidden edges"
         )
         if self.structure:
