@@ -1,7 +1,7 @@
 """What a node attribute holds: quantities, categories, or names."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isfinite
 from numbers import Real
 from typing import Any
@@ -84,6 +84,11 @@ def label_column(graph: Graph) -> str | None:
         if is_text and not are_shared(categories(values), graph):
             return name
     return None
+
+
+def names_within_side(graph: Graph, column: str | None) -> list[str]:
+    """`display_names` for a list of one side's nodes, where none need say which side it is on."""
+    return display_names(replace(graph, nodes=graph.given_names, directed=False), column)
 
 
 def display_names(graph: Graph, column: str | None) -> list[str]:

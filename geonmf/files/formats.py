@@ -127,7 +127,10 @@ def _zip_format(data: bytes, limits: Limits) -> str:
     if "xl/workbook.xml" in names:
         return "xlsx"
     if "project.json" in names:
-        raise InputError("This is a saved project, not a graph file: open it as a project.")
+        raise InputError(
+            "This is a saved project, not a graph file. Upload it on the app's page “Your "
+            "network”, or call geonmf.open_project."
+        )
     if all(name.endswith(".npy") for name in names):
         return "npz"
     raise InputError(f"This is a zip archive, of {', '.join(names)[:100]}: unpack it first.")

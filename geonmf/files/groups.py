@@ -74,7 +74,7 @@ def groups_from_attribute(graph: Graph, name: str, limits: Limits = LIBRARY_LIMI
     names = sorted(set(labels), key=lambda x: (int(x) if x.isdecimal() else np.inf, x))
     nodes, notes = np.arange(len(labels)), list[str]()
     groups, names = merged_spellings(node_rows(names, labels), names, notes)
-    return _groups(nodes, nodes, groups, 1, names, notes, limits)
+    return _groups(graph, nodes, nodes, groups, 1, names, notes, limits)
 
 
 def read_groups(
@@ -125,7 +125,7 @@ def read_groups(
         if lists:
             notes.append(f"Each {lists.direction} lists the nodes of one group.")
             places, codes = lists.members.on_side("", side), lists.members.codes
-            return _groups(places, codes, lists.groups, 1, lists.labels, notes, limits)
+            return _groups(nodes, places, codes, lists.groups, 1, lists.labels, notes, limits)
 
     key, names = _node_column(table, candidates)
     recurs = first[not key] in table.columns[not key][1:].to_pylist()  # a node that the graph lacks
@@ -138,7 +138,9 @@ def read_groups(
     check_numbering(table.columns[key][header:].to_pylist(), nodes, "groups file")
     strangers = np.count_nonzero(~names.known[header:])
     notes += tally("Rows of the groups file whose node is not in the graph", strangers)
-    return _groups(places, names.codes[header:][rows], groups, amounts, labels, notes, limits)
+    return _groups(
+        nodes, places, names.codes[header:][rows], groups, amounts, labels, notes, limits
+    )
 
 
 class _Names:
@@ -216,6 +218,7 @@ def _is_header(cells: list[str]) -> bool:
 
 
 def _groups(
+    nodes: Nodes,
     places: Indices,
     members: Indices,
     groups: Indices,
@@ -240,6 +243,7 @@ def _groups(
     known = totals[:, 0] > 0
     if not known.any() or not np.isfinite(totals).all():
         raise InputError("The groups' weights must add up to a finite number above 0.")
-    notes += tally("Nodes with no known group", np.count_nonzero(~known))
+    rows_each = 2 if isinstance(nodes, Graph) and nodes.directed else 1
+    notes += tally("Nodes with no known group", np.count_nonzero(~known) // rows_each)
     names = tuple(np.array(labels, object)[used])
     return Groups(names, shares[rows] / np.where(totals > 0, totals, 1), known, tuple(notes))

@@ -67,7 +67,8 @@ class Project:
     reading : mapping
         The keywords that `read_graph` was given.
     joining : mapping
-        The keywords that `join_nodes` was given, with the file's name as `table`.
+        The keywords that `join_nodes` was given, with the file's name as `table`. Those of a
+        table that was joined before it are under `earlier`.
     seed : int
         That the fit was made with.
     extra : mapping

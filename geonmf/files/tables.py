@@ -23,7 +23,7 @@ from geonmf.files.names import MISSING
 from geonmf.graph.column_names import TOTAL
 
 YES = {"true", "t", "yes", "y", "x", "*", "✓", "✔"}
-GAPS = MISSING | {"-", "--", "–", "—", ".", "?", "n.a.", "N.A.", "na", "N/a", "NAN"}
+GAPS = MISSING | {"-", "--", "–", "—", ".", "?", "n.a.", "N.A.", "na", "N/a"}
 NO = {"false", "f", "no", "n", *map(str.lower, GAPS)}
 _BATCH_ROWS = 10_000
 _COLON = r":( |$)"

@@ -15,16 +15,17 @@ def component_labels(graph: Graph) -> Indices:
     return connected_components(graph.adjacency, connection="strong")[1]
 
 
-def largest_component_rows(graph: Graph) -> Indices:
-    """The rows of the component with the most nodes; among equals, the one that starts first.
+def undirected_labels(graph: Graph) -> Indices:
+    """As `component_labels`, but the two rows of a directed graph's node are in one component."""
+    if not graph.directed:
+        return component_labels(graph)
+    n = len(graph.nodes) // 2
+    return np.tile(connected_components(graph.adjacency[:n, n:], directed=False)[1], 2)
 
-    In a directed graph, direction is ignored, so that each node keeps both its rows or neither.
-    """
-    if graph.directed:
-        n = len(graph.nodes) // 2
-        labels = np.tile(connected_components(graph.adjacency[:n, n:], directed=False)[1], 2)
-    else:
-        labels = component_labels(graph)
+
+def largest_component_rows(graph: Graph) -> Indices:
+    """The rows of the component with the most nodes; among equals, the one that starts first."""
+    labels = undirected_labels(graph)
     return np.flatnonzero(labels == labels[np.bincount(labels)[labels].argmax()])
 
 

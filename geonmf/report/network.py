@@ -12,6 +12,7 @@ from geonmf.charts.palette import colour
 from geonmf.charts.splits import splits_chart
 from geonmf.errors import FitError, InputError
 from geonmf.evaluate.agreement import agreement
+from geonmf.evaluate.attributes import names_within_side
 from geonmf.evaluate.choose_k import Choice
 from geonmf.evaluate.held_out import Prediction, predict_held_out
 from geonmf.evaluate.members import SMALL_SHARE, bridges, close_seconds, leaders
@@ -110,10 +111,11 @@ def _communities(project: Project) -> TextTable:
         )
     ]
     columns = {"Community": names, "Size": [f"{profile.size:.0%}" for profile in found]}
+    labels = names_within_side(graph, project.label)
     for side in [None] if graph.sides is None else [0, 1]:
         heading = "Leading members" if side is None else f"Leaders: {graph.side_names[side]} side"
         ranked = leaders(fit, graph.degrees, NAMED, side=side)
-        columns[heading] = [_listed(project, rows) for rows in ranked]
+        columns[heading] = [_listed(labels, rows) for rows in ranked]
     if any(profile.traits for profile in found):
         columns["What sets it apart"] = ["\n".join(map(str, x.traits[:TRAITS])) for x in found]
     caption = "A node is a member of the community in which its share is largest. Leading members "
@@ -121,13 +123,13 @@ def _communities(project: Project) -> TextTable:
     if not all(project.names):
         caption += " A name with a question mark is only a suggestion."
     if len(rows := bridges(fit, graph.degrees, NAMED)):
-        caption += f" The nodes that bridge communities most are {_listed(project, rows)}."
+        caption += f" The nodes that bridge communities most are {_listed(project.labels, rows)}."
     cells = list(zip(*columns.values(), strict=True))
     return TextTable(caption, list(columns), cells, list(map(colour, project.colours)))
 
 
-def _listed(project: Project, rows: Indices) -> str:
-    names = [project.labels[row] for row in rows]
+def _listed(labels: Sequence[str], rows: Indices) -> str:
+    names = [labels[row] for row in rows]
     return ("; " if any("," in name for name in names) else ", ").join(names)
 
 

@@ -14,14 +14,12 @@ from geonmf.graph.examples import EXAMPLES
 from geonmf.methods import METHODS
 
 _JOINING = dict.fromkeys(("key", "side", "part")) | {"encoding": "utf-8"}
+_GROUPS_FILE = "# The known groups were in a file, which read_groups in geonmf.files.groups reads."
 
 
 def as_python(project: Project) -> str:
     """A script that reads the same files, makes the same fit, and prints its communities."""
-    fit, lines = project.fit, ["import geonmf", *_reading(project)]
-    if table := project.joining.get("table"):
-        keywords = _keywords(project.joining, _JOINING)
-        lines.append(f"graph = geonmf.join_nodes(graph, {table!r}{keywords})")
+    fit, lines = project.fit, ["import geonmf", *_reading(project), *_joins(project.joining)]
     if fit.method not in METHODS or callable(METHODS[fit.method].source):
         lines.append(f"geonmf.register_method(your_function, {fit.method!r})  # import it first")
     given = {
@@ -33,6 +31,7 @@ def as_python(project: Project) -> str:
     lines += [
         f"fit = geonmf.fit(graph, k={fit.k}, method={fit.method!r}{options})",
         f"project = geonmf.Project(graph, fit{_keywords(given, dict.fromkeys(given))})",
+        *[_GROUPS_FILE] * (project.groups is not None and project.groups_column is None),
         "",
         "for name, profile, rows in zip(",
         "    project.community_names,",
@@ -57,6 +56,13 @@ def _reading(project: Project) -> list[str]:
     keywords = "" if reading.get("weighted", True) else ", weight=None"
     keywords += _keywords(reading, {"directed": False, "two_mode": None})
     return [*lines, f"graph = geonmf.as_graph(networkx.{example.generator}(){keywords})"]
+
+
+def _joins(joining: Any) -> list[str]:
+    if not isinstance(joining, Mapping) or not (table := joining.get("table")):
+        return []
+    line = f"graph = geonmf.join_nodes(graph, {table!r}{_keywords(joining, _JOINING)})"
+    return [*_joins(joining.get("earlier")), line]
 
 
 def _keywords(given: Mapping[str, Any], defaults: Mapping[str, Any]) -> str:

@@ -172,7 +172,7 @@ def test_names_outlast_another_k_a_second_file_and_a_reload(page, url, tmp_path)
 def test_a_click_on_the_splits_picks_k(page, url):
     page.goto(f"{url}/network?example=karate&k=2&method=spacl")
     page.get_by_role("tab", name="Choose K").click()
-    expect(page.get_by_text("Click a K to use it.", exact=True)).to_be_visible()
+    expect(page.get_by_text("Click a bar to use its K.", exact=True)).to_be_visible()
     rows = plot(page, "own-splits").locator(".barlayer .trace")
     rows.nth(2).locator("path").first.click(force=True)
     expect(page).to_have_url(re.compile("k=4"))

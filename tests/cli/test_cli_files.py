@@ -125,7 +125,8 @@ def test_every_row_reaches_an_output_that_takes_a_little_at_a_time(monkeypatch):
 
 def test_a_node_table_describes_the_communities_and_goes_into_the_outputs(capsys):
     truth = pd.read_csv("g-truth.csv", index_col="node").to_numpy().argmax(axis=1)
-    table = pd.DataFrame({"id": range(1, 301), "name": [f"\x1b[2Jp{x}" for x in range(1, 301)]})
+    ids = [*range(1, 300), 999]
+    table = pd.DataFrame({"id": ids, "name": [f"\x1b[2Jp{x}" for x in ids]})
     table.assign(team=np.array(["red", "tan", "sky"])[np.roll(truth, -1)]).to_csv(
         "n.csv", index=False
     )

@@ -90,7 +90,7 @@ def test_every_tab_of_every_example(example):
     tab(app, "Links")
     assert len(tab(app, "Save and send").get("download_button")) == 6
     if example in ("karate", "southern-women"):
-        assert "Click a K" in words(tab(app, "Choose K"))
+        assert "Click a bar" in words(tab(app, "Choose K"))
         metrics = {x.label for x in tab(app, "Can I trust this?").metric}
         assert "Degrees only" in metrics and ("Error to expect" in metrics) == (graph.sides is None)
 
@@ -261,4 +261,4 @@ def test_an_interval_that_says_nothing_is_put_in_words():
 def test_choosing_k_ends_for_a_project_of_one_community():
     project = geonmf.Project(CLIQUES, geonmf.fit(CLIQUES, 1))
     app = tab(upload(visit(), "A graph", "one.geonmf", project.to_bytes()), "Choose K")
-    assert "Click a K to use it." in words(app) and not app.get("progress")
+    assert "Click a bar to use its K." in words(app) and not app.get("progress")

@@ -13,6 +13,7 @@ from hypothesis import strategies as some
 
 import geonmf
 from geonmf.files.project import open_project
+from geonmf.report.recipe import as_python
 from geonmf.ui.network import analysis, workspace
 from geonmf.ui.network.analysis import InputData
 from geonmf.ui.network.labelling import Labellings
@@ -22,7 +23,8 @@ KARATE = nx.karate_club_graph()
 EDGES = nx.to_pandas_edgelist(KARATE).to_csv(index=False) + "x,y,1\n"
 TABLE = "id,name,club\n" + "".join(f"{i},Member {i},{x}\n" for i, x in KARATE.nodes(data="club"))
 GROUPS = "node,group\n" + "".join(f"{i},{x}\n" for i, x in KARATE.nodes(data="club"))
-SMALL = geonmf.fit(nx.ring_of_cliques(3, 4), 3, "geonmf")
+CLIQUES = geonmf.as_graph(nx.ring_of_cliques(3, 4))
+SMALL = geonmf.fit(CLIQUES, 3, "geonmf")
 
 
 def read(session, purpose, title, content, **choices):
@@ -57,7 +59,7 @@ def name_of(work, node):
 
 
 def partition(main):
-    return replace(SMALL, memberships=np.eye(max(main) + 1)[list(main)])
+    return replace(SMALL, memberships=np.eye(max(main) + 1)[list(main)]), CLIQUES
 
 
 def test_the_record_needs_no_streamlit():
@@ -85,10 +87,10 @@ def test_numbers_are_those_of_the_library(session):
 
 def test_a_name_and_a_colour_follow_members_into_another_order():
     labellings = Labellings()
-    two = labellings.of(partition([0] * 7 + [1] * 5))
+    two = labellings.of(*partition([0] * 7 + [1] * 5))
     labellings.rename(two, 0, "Split")
     labellings.rename(two, 1, "Hwole")
-    four = labellings.of(partition([1, 1, 1, 2, 2, 3, 3, 0, 0, 0, 0, 0]))
+    four = labellings.of(*partition([1, 1, 1, 2, 2, 3, 3, 0, 0, 0, 0, 0]))
     assert labellings.names_of(four) == ("Hwole", "", "", "") and four.colours[:2] == (1, 0)
     labellings.rename(two, 1, "Whole")
     assert labellings.names_of(four)[0] == "Whole"
@@ -102,7 +104,7 @@ def test_a_name_and_a_colour_follow_members_into_another_order():
 def test_a_name_is_shown_only_on_most_of_the_members_it_was_given_to(mains):
     labellings, members, seen = Labellings(), {}, []
     for main in mains:
-        labelling = labellings.of(partition(main))
+        labelling = labellings.of(*partition(main))
         for community, name in enumerate(labellings.names_of(labelling)):
             here = set(np.flatnonzero(np.equal(main, community)))
             if name:
@@ -112,7 +114,7 @@ def test_a_name_is_shown_only_on_most_of_the_members_it_was_given_to(mains):
                 labellings.rename(labelling, community, name)
         assert len(set(labelling.colours)) == labelling.k
         seen.append((labelling.texts, labelling.colours))
-    again = [labellings.of(partition(main)) for main in mains]
+    again = [labellings.of(*partition(main)) for main in mains]
     assert [(labellings.names_of(x), x.colours) for x in again] == seen
 
 
@@ -189,7 +191,7 @@ def test_a_project_reopens_as_it_was_with_no_refit(session, monkeypatch, by):
 )
 def test_damaged_names_in_a_project_get_a_clear_error(session, fault):
     work = session.shown
-    record = work.labellings.to_json(work.result().fit)[0] | fault
+    record = work.labellings.to_json(work.graph)[0] | fault
     project = replace(work.project(work.result()), extra={"labellings": [record]})
     assert read(session, "open", "club.geonmf", project.to_bytes()) is work
     assert "damaged" in str(session.refusal.error)
@@ -231,3 +233,36 @@ def test_a_table_that_would_keep_a_project_from_opening_is_left_out(session, mon
 def test_k_stops_where_the_fit_would_be_too_large_for_a_project(monkeypatch):
     monkeypatch.setattr(analysis, "MAX_FITTED_SHARES", 34 * 5)
     assert analysis.Analysis(geonmf.as_graph(KARATE)).max_k == 5
+
+
+def test_names_follow_into_a_directed_fit_its_project_and_back_to_the_file():
+    both_ways = nx.to_pandas_edgelist(KARATE.to_directed()).to_csv(index=False)
+    work = read(session := Session(), "open", "club.csv", both_ways)
+    work.chosen_k = 2
+    work.rename(work.result(), community_of(work, "0"), "Instructor")
+    read(session, "read again", "club.csv", both_ways, directed=True)
+    assert name_of(work, "sender 0") == "Instructor" and work.analysis.components == 1
+
+    opened = read(tomorrow := Session(), "open", "club.geonmf", work.save(work.result()))
+    assert name_of(opened, "sender 0") == "Instructor"
+    assert read(tomorrow, "open", "club.csv", both_ways).graph.directed
+    work = read(tomorrow, "read again", "club.csv", both_ways)
+    assert name_of(work, "0") == "Instructor" and not work.has_unsaved_names
+
+
+def test_another_file_of_a_projects_name_gets_none_of_its_names(session):
+    project = session.shown.save(session.shown.result())
+    read(tomorrow := Session(), "open", "club.geonmf", project)
+    assert not any(look(read(tomorrow, "open", "club.csv", EDGES + "0,33,9\n"))[0])
+
+
+def test_the_python_joins_a_projects_table_and_one_added_later(session, tmp_path, monkeypatch):
+    files = {"club.csv": EDGES, "nodes.csv": TABLE, "more.csv": "id,age\n0,40\n33,50\n"}
+    monkeypatch.chdir(tmp_path)
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    work = read(session, "node table", "nodes.csv", TABLE)
+    read(tomorrow := Session(), "open", "club.geonmf", work.save(work.result()))
+    work = read(tomorrow, "node table", "more.csv", files["more.csv"])
+    exec(as_python(project := work.project(work.result())), made := {})
+    assert made["project"].to_frame().equals(project.to_frame())

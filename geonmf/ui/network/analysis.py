@@ -15,7 +15,7 @@ from geonmf.files.choices import ReadingChoices
 from geonmf.files.columns import Columns
 from geonmf.files.limits import APP_LIMITS
 from geonmf.files.reading import parse_file, read_parsed
-from geonmf.graph.components import component_labels, keep_largest_component
+from geonmf.graph.components import keep_largest_component, undirected_labels
 from geonmf.graph.conversion import as_graph
 from geonmf.graph.graph import Graph
 from geonmf.methods.fit_record import Fit
@@ -83,7 +83,7 @@ class Analysis:
     splits: dict[str, Splits] = field(default_factory=dict)  # by method
 
     def __post_init__(self) -> None:
-        self.components = int(component_labels(self.graph).max()) + 1
+        self.components = int(undirected_labels(self.graph).max()) + 1
         linked = int(np.count_nonzero(self.graph.degrees))
         room = MAX_FITTED_SHARES // len(self.graph.nodes)
         self.max_k = max(2, min(MAX_FITTED_COMMUNITIES, linked // 2, room))

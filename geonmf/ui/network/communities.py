@@ -14,6 +14,7 @@ from geonmf.charts.flows import flows_chart
 from geonmf.charts.heatmaps import block_heatmaps
 from geonmf.charts.network import network_chart
 from geonmf.charts.palette import colour
+from geonmf.evaluate.attributes import names_within_side
 from geonmf.evaluate.members import leaders, main_communities
 from geonmf.evaluate.profiles import Profile, profiles
 from geonmf.files.project import Project
@@ -103,8 +104,7 @@ def _described(project: Project) -> tuple[list[Profile], list[str]]:
     fit, graph = project.fit, project.graph
     described = profiles(fit, graph, project.labels)
     members = np.bincount(main_communities(fit) + 1, minlength=fit.k + 1)[1:].tolist()
-    # Each side has a line of its own, so an id need not say which side it is on.
-    labels = project.labels if project.label or graph.sides is None else graph.given_names
+    labels = names_within_side(graph, project.label)
     lines: list[list[str]] = [[] for _ in described]
     for side in (None,) if graph.sides is None else (0, 1):
         title = "" if side is None else f"*{escaped(graph.side_names[side])}:* "

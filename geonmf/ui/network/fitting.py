@@ -78,7 +78,8 @@ def fitted(work: Workspace, progress: Progress) -> Shown | None:
         warn(f"{error} {'Lower K, or try' if work.k > 2 else 'Try'} another method.")
         return None
     if found := doubts(work, result.fit):
-        (st.info if _is_finer(work, result.fit) else st.warning)(escaped(" ".join(found)))
+        words = escaped(" ".join([*found, *_advice(work, result.fit)]))
+        (st.info if _is_finer(work, result.fit) else st.warning)(words)
 
     project = work.project(result)
     key = result, project.graph, project.names, project.label, project.groups
@@ -104,16 +105,25 @@ def doubts(work: Workspace, fit: Fit) -> list[str]:
     elif not fit.corners_found:
         found.append(
             f"{_label(fit.method)} could not set all {fit.k} communities clearly apart, so some "
-            "of them may be chance. Try a smaller K, or another method."
+            "of them may be chance."
         )
     if fit.unplaced.mean() > MANY_UNPLACED:
         found.append(
             "Nodes that no community reaches get the average membership: "
             f"{fit.unplaced.sum():,} of {len(fit.nodes):,}."
         )
-        if not work.opened and not work.data.choices.get("largest_component"):
-            found.append("“How it is read” can keep the largest component alone.")
     return found
+
+
+def _advice(work: Workspace, fit: Fit) -> list[str]:
+    """What the page offers against those doubts."""
+    advice = []
+    if not fit.corners_found and work.analysis.suggested_k != 1:
+        advice.append("“Choose K” shows which are stable.")
+    readable = not work.opened and not work.data.choices.get("largest_component")
+    if fit.unplaced.mean() > MANY_UNPLACED and readable:
+        advice.append("“How it is read” can keep the largest component alone.")
+    return advice
 
 
 def _is_finer(work: Workspace, fit: Fit) -> bool:

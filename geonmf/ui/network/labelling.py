@@ -1,5 +1,6 @@
 """The colours and names of communities, which follow their members from one fit to the next."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +12,7 @@ from geonmf._support.arrays import Floats, Indices
 from geonmf.errors import InputError
 from geonmf.evaluate.members import main_communities
 from geonmf.evaluate.splits import jaccard_indices, shared_members
+from geonmf.graph.graph import Graph
 from geonmf.methods.fit_record import Fit
 from geonmf.model.mmsb import MAX_COMMUNITIES
 
@@ -50,10 +52,10 @@ class Labellings:
     Examples
     --------
     >>> import geonmf, networkx
-    >>> graph, labellings = networkx.ring_of_cliques(4, 6), Labellings()
-    >>> four = labellings.of(geonmf.fit(graph, 4, "geonmf"))
+    >>> graph, labellings = geonmf.as_graph(networkx.ring_of_cliques(4, 6)), Labellings()
+    >>> four = labellings.of(geonmf.fit(graph, 4, "geonmf"), graph)
     >>> labellings.rename(four, 0, "Reds")
-    >>> labellings.names_of(labellings.of(geonmf.fit(graph, 4, "spacl"))).count("Reds")
+    >>> labellings.names_of(labellings.of(geonmf.fit(graph, 4, "spacl"), graph)).count("Reds")
     1
     """
 
@@ -67,9 +69,13 @@ class Labellings:
         """What has been typed, at any K, in order."""
         return tuple(name.text for name in self._names)
 
-    def of(self, fit: Fit, colours: tuple[int, ...] = ()) -> Labelling:
+    def of(self, fit: Fit, graph: Graph, colours: tuple[int, ...] = ()) -> Labelling:
         """The labelling of this fit. If it is new, its members keep the colours that they had."""
-        return self._with_members(self._aligned(fit, main_communities(fit)), fit.k, colours)
+        main = main_communities(fit)
+        if graph.directed:  # a node is where it sends, or else where it receives
+            sending, receiving = main.reshape(2, -1)
+            main = np.where(sending >= 0, sending, receiving)
+        return self._with_members(self._aligned(graph, main), fit.k, colours)
 
     def names_of(self, labelling: Labelling) -> tuple[str, ...]:
         """Each community's name. One with none takes the newest that its members were given."""
@@ -90,9 +96,9 @@ class Labellings:
             self._names.append(name)
         name.text = " ".join(text.split())
 
-    def to_json(self, fit: Fit) -> list[dict[str, list[Any]]]:
-        """The labellings in which a name was given, over the nodes of `fit`."""
-        rows = self._rows(fit)
+    def to_json(self, graph: Graph) -> list[dict[str, list[Any]]]:
+        """The labellings in which a name was given, over the nodes of `graph`."""
+        rows = self._rows(graph)
         return [
             {
                 "main": _padded(labelling.main, len(self._nodes))[rows].tolist(),
@@ -102,24 +108,25 @@ class Labellings:
             for labelling in dict.fromkeys(name.labelling for name in self._names)
         ]
 
-    def restore(self, fit: Fit, records: Any) -> None:
+    def restore(self, graph: Graph, records: Any) -> None:
         """Take back what `to_json` gave. It comes from a file, so raise InputError if it is bad."""
-        if not isinstance(records, list) or not all(_is_valid(x, len(fit.nodes)) for x in records):
+        n = len(_nodes_of(graph))
+        if not isinstance(records, list) or not all(_is_valid(x, n) for x in records):
             raise InputError("The project is damaged: the names at other K cannot be read.")
         for record in records:
-            main, colours = self._aligned(fit, record["main"]), tuple(record["colours"])
+            main, colours = self._aligned(graph, record["main"]), tuple(record["colours"])
             labelling = self._with_members(main, len(colours), colours)
             for community, text in enumerate(record["names"]):
                 if text:
                     self.rename(labelling, community, text)
 
-    def _rows(self, fit: Fit) -> Indices:
-        nodes = pd.Index(fit.nodes, dtype=object, tupleize_cols=False)
+    def _rows(self, graph: Graph) -> Indices:
+        nodes = pd.Index(_nodes_of(graph), dtype=object, tupleize_cols=False)
         self._nodes = self._nodes.union(nodes, sort=False)
         return self._nodes.get_indexer(nodes)
 
-    def _aligned(self, fit: Fit, main: Indices) -> Indices:
-        rows = self._rows(fit)
+    def _aligned(self, graph: Graph, main: Indices) -> Indices:
+        rows = self._rows(graph)
         aligned = np.full(len(self._nodes), -1, np.int16)
         aligned[rows] = main
         return aligned
@@ -142,6 +149,11 @@ class Labellings:
             overlap[:, columns] = np.maximum(overlap[:, columns], jaccard)
         # Squared, so that one close match outweighs two loose ones.
         return tuple(linear_sum_assignment(likeness + overlap**2, maximize=True)[1].tolist())
+
+
+def _nodes_of(graph: Graph) -> Sequence[Hashable]:
+    """Each node once, under the name that it has whether direction is kept or not."""
+    return graph.given_names[: len(graph.nodes) // 2] if graph.directed else graph.nodes
 
 
 def _jaccard(first: Indices, rows: int, second: Indices, columns: int) -> Floats:

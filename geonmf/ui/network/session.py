@@ -110,6 +110,9 @@ class Session:
         for work in self.own:
             if work.data.content == data.content:
                 return self.show(work)
+            if continued := work.continued_from(data):
+                self.own[self.own.index(work)] = continued
+                return self.show(continued)
         unsaved = [work for work in self.own if work.has_unsaved_names]
         if len(unsaved) >= MAX_OWN_NETWORKS:
             raise InputError(f"{len(unsaved)} open networks have unsaved names. Save one first.")

@@ -41,10 +41,10 @@ def splits_panel(shown: Shown) -> None:
 
     status = st.empty()
     if splits.finished:
-        status.caption("Click a K to use it.")
+        status.caption("Click a bar to use its K.")
     else:
         done = min(1, splits.done / split_steps(splits.ks))
-        status.progress(done, "Fitting each K, then resampling the edges… Click a K to use it.")
+        status.progress(done, "Fitting each K, then resampling… Click a bar to use its K.")
     with st.container():
         if splits.levels:
             picture = splits_chart(splits.levels, analysis.choice, shown.view)

@@ -57,6 +57,21 @@ class Workspace:
         """New work on a graph. Raises InputError if it is refused."""
         return cls(data, read_input(data), example)
 
+    def continued_from(self, file: InputData) -> Self | None:
+        """If this project was read from the file: work on that, with the names, K and method."""
+        if self.opened is None or self.opened.title != file.title:
+            return None
+        try:
+            work = self.from_input(file.read_with({**self.opened.reading, **file.choices}))
+        except (InputError, TypeError):  # a project's choices may be any keywords
+            return None
+        new, old = work.graph, self.graph
+        if list(new.nodes) != list(old.nodes) or (new.adjacency != old.adjacency).nnz:
+            return None
+        work.labellings, work.saved_names = self.labellings, self.saved_names
+        work.chosen_k, work.chosen_method = self.k, self.method
+        return work
+
     def read_again(self, data: InputData) -> None:
         """Read the same data by other choices. The table, groups and names stay."""
         self.analysis, self.data = read_input(data), data
@@ -152,7 +167,7 @@ class Workspace:
                 fit = self.opened.fit
             else:
                 fit = run_method(analysis.graph, *key, self.seed)
-            analysis.keep(result := FitResult(fit, self.labellings.of(fit)))
+            analysis.keep(result := FitResult(fit, self.labellings.of(fit, analysis.graph)))
         return result
 
     def rename(self, result: FitResult, community: int, name: str) -> None:
@@ -170,7 +185,8 @@ class Workspace:
         """A fit with its names, table and groups: what the charts, exports and report show."""
         joining = self.opened.joining if self.opened else {}
         if self.node_table:
-            joining = {"table": self.node_table.title, **self.node_table.choices}
+            earlier = {"earlier": joining} if joining else {}
+            joining = {"table": self.node_table.title, **self.node_table.choices, **earlier}
         column = self.colour_by if self.groups and isinstance(self.colour_by, str) else None
         return Project(
             self.graph,
@@ -190,7 +206,7 @@ class Workspace:
         """A project that the app can open, with the names given at other K. They count as saved."""
         names = self.labellings.given_names
         extra = {
-            "labellings": self.labellings.to_json(result.fit),
+            "labellings": self.labellings.to_json(self.graph),
             "suggested k": self.analysis.suggested_k,
         }
         project = replace(self.project(result), extra=extra)
@@ -218,8 +234,8 @@ class Workspace:
             work.file_groups = project.groups
             work.colour_by = work.groups_file = InputData("The project's groups", b"")
 
-        labelling = work.labellings.of(fit, tuple(project.colours))
-        work.labellings.restore(fit, extra.get("labellings", []))
+        labelling = work.labellings.of(fit, project.graph, tuple(project.colours))
+        work.labellings.restore(project.graph, extra.get("labellings", []))
         for community, shared in enumerate(work.labellings.names_of(labelling)):
             if project.names[community] != shared:
                 work.labellings.rename(labelling, community, project.names[community])
