@@ -111,6 +111,7 @@ def _level_label(place: list[float], label: str, colour: str) -> dict[str, Any]:
     return {
         "text": f"{swatch(colour)} <b>{label}</b>",
         "xanchor": ("right", "center", "left")[1 + side],
+        "yshift": -9 if side and place[1] < 0 else 0,  # clear of a triangle's base
         "font": {"size": 17, "shadow": "auto"},
     }
 

@@ -85,6 +85,8 @@ class Exhibit:
         By the name that claims use.
     remark : str, optional
         What to make of it, as plain text.
+    watched : int, optional
+        The position of the chart to keep in view on a phone, while a slider moves.
 
     Examples
     --------
@@ -96,3 +98,4 @@ class Exhibit:
     charts: dict[str, Chart]
     readings: dict[str, Reading] = field(default_factory=dict)
     remark: str = ""
+    watched: int = 0

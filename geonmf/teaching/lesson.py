@@ -104,6 +104,8 @@ class Lesson:
         For each of the Playground's presets that this lesson adds, the controls to move.
     simulated : bool
         False if `settings` only describe a graph like the one that is studied.
+    opens : str
+        What the link to the Playground says that it opens.
 
     Examples
     --------
@@ -132,6 +134,7 @@ class Lesson:
     arrange: Callable[[Settings, Values], Settings] | None = None
     presets: Mapping[str, Values] = field(default_factory=dict)
     simulated: bool = True
+    opens: str = "this graph"
 
     def trial(
         self, moved: Values, seed: int = 0, measured: dict[Settings, Any] | None = None

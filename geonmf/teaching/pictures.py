@@ -73,6 +73,7 @@ def matrices(stages: Stages, sorted_share: float) -> Exhibit:
         + " Teams are on, so edges come in cliques, and not from separate coins."
         * bool(stages.settings.teams_per_node)
         + " Noise-free is on, so GeoNMF is given P in place of A." * stages.settings.noise_free,
+        watched=2,
     )
 
 
@@ -132,6 +133,7 @@ def embedding(stages: Stages) -> Exhibit:
         "leans to. The circle is where theory puts the strongest community's pure nodes."
         + " It assumes equal sizes, no hubs and no links between communities, unlike here."
         * bool(unusual),
+        watched=1,
     )
 
 

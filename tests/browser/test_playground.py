@@ -3,6 +3,7 @@ import re
 import pytest
 from driving import metric, new_page, plot, serve, slider
 from playwright.sync_api import expect
+from waiting import until
 
 from geonmf.run import run
 from geonmf.settings import Settings
@@ -183,17 +184,28 @@ def test_a_chart_at_the_edge_of_the_screen_is_saved_as_it_is_now(page, url):
     assert ">4<" in download.value.path().read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("path", ["?n=200", "steps?step=3&n=200", "lessons"])
-def test_on_a_phone_a_sliders_chart_is_on_screen_while_it_moves(page, url, path):
+@pytest.mark.parametrize(
+    ("path", "watched"),
+    [("?n=200", 0), ("steps?step=3&n=200", 0), ("steps?step=2&n=200", 2), ("lessons", 0)],
+)
+def test_on_a_phone_a_sliders_chart_is_on_screen_while_it_moves(page, url, path, watched):
     page.set_viewport_size({"width": 390, "height": 700})
     page.goto(f"{url}/{path}")
-    chart, control = page.locator(".js-plotly-plot").first, page.locator("[type=range]").first
-    chart.wait_for()
-    control.hover(position={"x": 12, "y": 12})
-    page.mouse.down()
-    box = control.bounding_box()
-    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 12, steps=2)
-    expect(chart).to_be_in_viewport(ratio=0.8)
+    chart = page.locator(".charts figure > div").nth(watched)
+    control = page.locator("[type=range]").first
+
+    def in_view_during_a_drag():  # tried again, since a page that is loading moves its slider
+        page.mouse.up()
+        control.hover(position={"x": 12, "y": 12})
+        page.mouse.down()
+        box = control.bounding_box()
+        page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 12, steps=2)
+        box = chart.bounding_box()
+        seen = min(700, box["y"] + box["height"]) - max(0, box["y"])
+        return seen > 0.8 * box["height"] > 0 and control.evaluate("x => x.matches(':active')")
+
+    chart.locator(".main-svg").first.wait_for()
+    until(in_view_during_a_drag)
     expect(control).to_be_in_viewport()
 
 

@@ -98,9 +98,9 @@ LESSON = Lesson(
     task="Pick a fault and make it worse. Does the floor rise with GeoNMF's error?",
     experiment=experiment,
     source="Beyond Lemma 4.1 and Theorem 4.6",
-    result="The floor stays low, so the graph still holds the answer: it is GeoNMF's rule, “the "
-    "longest rows are the corners”, that fails. The theory says as much. Its bound grows like "
-    "1/β_min³, and it covers neither unequal sizes nor links between communities.",
+    result="The floor stays low, so the graph still holds the answer, and GeoNMF misses it. Its "
+    "longest rows are no longer the corners or, with opposites, it drops the eigenvalues that "
+    "matter. Its bound grows like 1/β_min³, and covers neither unequal sizes nor such links.",
     assumes="The floor is told B, ρ, α and every other node's memberships, so a real method may "
     "not reach it.",
     claims=(

@@ -86,4 +86,5 @@ LESSON = Lesson(
     ),
     arrange=arrange,
     presets={"Pure noise": {"graph": 1}, "Wrong K": {"graph": 3}},
+    opens="the first one shown",
 )

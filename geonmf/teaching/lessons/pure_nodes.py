@@ -56,6 +56,7 @@ def experiment(trial: Trial) -> Exhibit:
             "outside": Reading("Nodes outside", outside.sum(), ".0f"),
         },
         remark,
+        watched=2,
     )
 
 

@@ -1,11 +1,14 @@
 """A topic model is the same simplex: documents and words, placed by singular vectors."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from geonmf._support.arrays import Floats
 from geonmf.charts.chart import Chart
 from geonmf.charts.nodes import Nodes, on_simplex, simplex_plot
 from geonmf.charts.plots import matrix_chart
+from geonmf.charts.projection import as_vectors
 from geonmf.charts.view import node_order
 from geonmf.evaluate.scores import recovery_error
 from geonmf.methods.matching import match_columns
@@ -29,8 +32,8 @@ WORDS = {  # how often each topic uses the word, in 100 words
 }
 USAGE = np.array(list(WORDS.values())) / 100
 LABEL_PLACES = [  # so that two words on one corner can both be read
-    "middle left", "middle right", "middle left", "top center", "bottom center",
-    "bottom center", "top center", "bottom center", "middle right", "bottom center",
+    "middle left", "middle right", "middle left", "middle left", "bottom center",
+    "bottom center", "middle right", "bottom center", "middle right", "bottom center",
 ]  # fmt: skip
 LENGTHS = (20, 50, 100, 200, 500, 1000, 3000, 10_000)
 
@@ -91,13 +94,15 @@ def word_chart(words: Floats, shares: Floats) -> Chart:
     description = "Words of one topic are at the corners, and shared words lie between them."
     chart = simplex_plot(Nodes.of(shares), on_simplex(words), description)
     chart.layout["annotations"].clear()  # the words themselves name the corners
+    chart.layout["margin"] = {"b": 26}
     chart.data[0] |= {
         "mode": "markers+text",
+        "cliponaxis": False,
         "text": list(WORDS),
         "textposition": LABEL_PLACES,
         "hovertemplate": "%{text}<extra></extra>",
     }
-    return chart
+    return replace(chart, data=as_vectors(chart.data))
 
 
 LESSON = Lesson(
@@ -141,4 +146,5 @@ LESSON = Lesson(
         ),
     ),
     simulated=False,
+    opens="one like it",
 )

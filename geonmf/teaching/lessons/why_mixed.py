@@ -102,4 +102,5 @@ LESSON = Lesson(
         ),
     ),
     simulated=False,
+    opens="one like it",
 )

@@ -27,11 +27,13 @@ function connect(root) {
   return state;
 }
 
-// On a phone, the page's first chart may be far from the slider. While that moves, the chart is
-// pinned over the other half of the screen.
+// On a phone, the chart to watch, by default the first, may be far from the slider. While that
+// moves, the chart is pinned over the other half of the screen.
 let pinning;
 function pinChart(input) {
-  const figure = document.querySelector(".charts figure:not(.st-key-controls *)");
+  const figure =
+    document.querySelector('[class*="st-key-watched"] figure') ??
+    document.querySelector(".charts figure:not(.st-key-controls *)");
   if (!figure || !matchMedia("(max-width: 640px)").matches) return;
   const { top, bottom, height } = figure.getBoundingClientRect();
   if (Math.min(bottom, innerHeight) - Math.max(top, 0) > 0.85 * height) return;

@@ -68,7 +68,7 @@ def show_charts(
     """The charts side by side, with the remark under them."""
     columns = row_of(len(exhibit.charts), lambda: st.columns(len(exhibit.charts)))
     for place, (title, shown) in enumerate(exhibit.charts.items()):
-        with columns[place]:
+        with columns[place].container(key=f"watched_{key}" if place == exhibit.watched else None):
             name, dot, rest = title.partition(" · ")
             st.markdown(f"**{name}**{dot}{rest}")
             chart(f"{key}-{place + 1}", shown, height, on_pick)

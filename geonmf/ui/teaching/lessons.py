@@ -58,7 +58,7 @@ def heading(name: str, lesson: Lesson, trial: Trial) -> None:
         st.subheader(lesson.question, anchor=False)
         st.page_link(
             "pages/playground.py",
-            label=f"Open {'this graph' if lesson.simulated else 'one like it'} in the Playground",
+            label=f"Open {lesson.opens} in the Playground",
             query_params=trial.settings.to_query(),
         )
         if lesson.simulated:
