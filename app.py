@@ -19,7 +19,7 @@ def main() -> None:
     st.set_page_config(page_title="GeoNMF", page_icon="🔺", layout="wide")
     pages = [st.Page(f"pages/{name}.py", title=title) for name, title in PAGES.items()]
     page = st.navigation(pages, position="top")
-    forgotten = components.connect()
+    forgotten = components.connect([each.url_path for each in pages])
     from geonmf.ui import shell  # this loads SciPy, which the browser need not wait for
 
     shell.show(page, forgotten)

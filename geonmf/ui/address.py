@@ -14,6 +14,7 @@ class _Address:
     problems: list[str] = field(default_factory=list)
     page: str | None = None
     shows_settings: bool = False
+    has_run: bool = False
     values: dict[str | None, dict[str, str]] = field(default_factory=dict)  # by page
     # What we have put in the URL, oldest first. The browser may still echo any of them.
     published: list[dict[str, str]] = field(default_factory=list)
@@ -103,8 +104,10 @@ def publish() -> dict[str, str]:
     """The state as a query, which Streamlit will send back with the next run."""
     address = _address()
     query = {**page_values(), **(address.settings.to_query() if address.shows_settings else {})}
-    if query != st.query_params.to_dict():
+    # In a visit's first run, connection.js is not yet there to stop this adding to the history.
+    if address.has_run and query != st.query_params.to_dict():
         st.query_params.from_dict(query)
+    address.has_run = True
     if address.published[-1:] != [query]:
         address.published = [*address.published[-20:], query]
     return query

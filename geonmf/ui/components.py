@@ -129,12 +129,13 @@ def sliders(key: str, rows: Sequence[Slider], on_move: Callable[[dict[str, Any]]
     _sliders(key=key, data=data, on_moved_change=moved)
 
 
-def connect() -> bool:
+def connect(pages: Sequence[str]) -> bool:
     """Let the browser load Plotly, and run the page again whenever it reconnects.
 
-    Returns whether the browser has come back to a server that no longer knows its visit.
+    `pages` are their paths in the URL. Returns whether the browser has come back to a server that
+    no longer knows its visit.
     """
-    data = _packed(visit=_visit())
+    data = _packed(visit=_visit(), pages=pages)
     earlier = _connection(key="connection", data=data, on_reconnected_change=lambda: None)
     return earlier.get("reconnected") not in (None, _visit())
 

@@ -1,5 +1,7 @@
 """What a visitor sees must not depend on the way that they came, or need a wide screen."""
 
+import re
+
 import pytest
 from driving import metric, plot
 from playwright.sync_api import expect
@@ -32,3 +34,22 @@ def test_on_a_phone_the_main_chart_starts_on_the_first_screen(page, url, path, c
     if not path:
         expect(metric(page, "Recovery error")).to_be_in_viewport()
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+
+
+def test_a_chosen_theme_holds_on_every_page(page, url):
+    page.emulate_media(color_scheme="dark")
+    page.goto(f"{url}/?n=200")
+    plot(page, "main-simplex")
+    page.get_by_test_id("stMainMenuButton").click()
+    page.get_by_role("menuitemradio", name="Light").click()
+    expect(page.get_by_test_id("stApp")).to_have_css("color-scheme", "light")
+    page.goto(f"{url}/lessons")
+    plot(page, "lesson-1")
+    expect(page.get_by_test_id("stApp")).to_have_css("color-scheme", "light")
+
+
+def test_opening_a_link_adds_no_stop_for_back(page, url):
+    page.goto(f"{url}/?n=200")
+    expect(page).to_have_url(re.compile("rho=0.3"))
+    page.go_back()
+    expect(page).to_have_url("about:blank")

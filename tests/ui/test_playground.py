@@ -36,7 +36,7 @@ def test_it_opens_on_a_finished_result_with_its_state_in_the_url():
     app = visit()
     shown = {label: float(value) for label, value in figures(app).items()}
     assert shown["Bayes floor"] < shown["Recovery error"] < 0.1 < shown["Guessing"]
-    assert app.query_params == {
+    assert app.run().query_params == {
         "n": "2000", "k": "3", "rho": "0.3", "alpha": "0.3", "seed": "0", "method": "geonmf"
     }  # fmt: skip
 
@@ -119,7 +119,7 @@ def test_the_folded_controls_change_the_run_and_the_url():
 
 def test_visitors_do_not_share_settings():
     visit(k="5", n="200")
-    assert visit().query_params == DEFAULTS.to_query()
+    assert visit().run().query_params == DEFAULTS.to_query()
 
 
 def test_a_visitor_keeps_no_large_graph_so_only_the_bounded_cache_does():
