@@ -8,6 +8,7 @@ import statistics
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from servers import chromium, new_page, plot, serve, slider
@@ -31,12 +32,13 @@ PAGES = [
     "sensitivity",
     "network",
 ]
-# Times from a key press to the frames that follow a change of any chart, until all is still.
+# Times from a key press or a click to the frames that follow a change of any chart, until all is still.
 WATCH = """() => { window.repaints = new Promise(done => {
   const state = () => [...document.querySelectorAll(".js-plotly-plot")].map(plot => plot._fullData);
   let before = state(), start, changed = false;
   const times = [];
-  addEventListener("keydown", event => start = event.timeStamp, {capture: true, once: true});
+  for (const type of ["keydown", "pointerup"])
+    addEventListener(type, event => start ??= event.timeStamp, {capture: true, once: true});
   requestAnimationFrame(function look() {
     const now = state(), elapsed = performance.now() - start;
     if (changed) times.push(elapsed);
@@ -111,6 +113,49 @@ def controls(browser, url):
         page.context.close()
 
 
+def first_uses(browser):
+    """One use of each other kind of control, on a new server, so with nothing loaded for it."""
+
+    def button(page, name):
+        return page.get_by_role("button", name=name).first.click
+
+    def text(page, words, behind=None):
+        if behind:
+            page.get_by_text(behind).first.click()
+        return page.get_by_text(words, exact=True).first.click
+
+    def option(page, menu, name, behind=None):
+        if behind:
+            page.get_by_text(behind).first.click()
+        page.get_by_role("combobox", name=menu).click()
+        return page.get_by_role("option", name=name).first.click
+
+    more = "More controls"
+    uses = {
+        "K = 4": ("", lambda page: partial(slider(page, "K").press, "ArrowRight")),
+        "the method Refined": ("", lambda page: option(page, "Method", "Refined", more)),
+        "Noise-free": ("", lambda page: text(page, "Noise-free", more)),
+        "New draw": ("", lambda page: text(page, "New draw", more)),
+        "a shape of B": ("", lambda page: option(page, "Shape of B", "Chain", "B and sizes")),
+        "Step, in the story": ("model", lambda page: button(page, "Step")),
+        "the next card": ("steps?step=4", lambda page: button(page, "Next")),
+        "the next lesson": ("lessons", lambda page: button(page, "Next")),
+        "a network's Links": ("network", lambda page: text(page, "Links")),
+        "another example": ("network", lambda page: option(page, "Example", "karate")),
+    }
+    print("\n| first use of | last repaint |\n|---|---|")
+    for name, (address, prepare) in uses.items():
+        with serve() as (url, _):
+            page = opened(browser, f"{url}/{address}")
+            page.wait_for_timeout(4000)
+            act = prepare(page)
+            page.wait_for_timeout(1500)
+            page.evaluate(WATCH)
+            act()
+            print(f"| {name} | {page.evaluate('repaints')[-1]:.0f} ms |", flush=True)
+            page.context.close()
+
+
 def upload(browser, url):
     sample = geonmf.simulate(60_000, 5, 8.67 * 5 / 60_000, 0.05)
     with tempfile.TemporaryDirectory() as folder:
@@ -144,6 +189,7 @@ def main():
         with serve() as (url, _):
             controls(browser, url)
             upload(browser, url)
+        first_uses(browser)
 
 
 if __name__ == "__main__":
