@@ -32,7 +32,7 @@ PAGES = [
     "sensitivity",
     "network",
 ]
-# Times from a key press or a click to the frames that follow a change of any chart, until all is still.
+# Times from a key or a click to the frames that follow a change of any chart, until all is still.
 WATCH = """() => { window.repaints = new Promise(done => {
   const state = () => [...document.querySelectorAll(".js-plotly-plot")].map(plot => plot._fullData);
   let before = state(), start, changed = false;

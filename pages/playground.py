@@ -15,33 +15,39 @@ from geonmf.ui.text import escaped, warn
 address.arrive("playground", shows_settings=True)
 
 side, body = controls_and_body()
-with side:  # first, so that the browser lays these out while the server fits
+settings = address.settings()
+methods = {"main": settings.method, "rival": settings.rival}
+shown = {name: replace(settings, method=method) for name, method in methods.items() if method}
+
+# The main charts go first, since whatever is sent before them holds them up in the browser.
+try:
+    check_size(settings)
+except InputError as error:
+    shown = {}
+    with body:
+        warn(error)
+else:
+    for column, name in zip(body.columns(len(shown)), shown, strict=True):
+        with column:
+            if settings.rival:
+                st.subheader(escaped(METHODS[shown[name].method].label), anchor=False)
+            recovery_panels(shown[name], name)
+
+with side:
     on_phones("last", "introduction").markdown(
         "**GeoNMF.** Simulate a network whose nodes belong to several communities at once, then "
         "recover those memberships from the edges alone."
     )
-    settings = simulation_controls()
+    simulation_controls()
     with (extras := on_phones("last", "extras")):
         preset_picker()
 
-methods = {"main": settings.method, "rival": settings.rival}
-shown = {name: replace(settings, method=method) for name, method in methods.items() if method}
-try:
-    check_size(settings)
-except InputError as error:
-    with body:
-        warn(error)
-else:
+if shown:
     with extras:
         simulation_downloads(settings, map(run_for, shown.values()))
         fitted = (run for run in map(run_for, shown.values()) if run.fit)
         node_panel(settings.n, map(run_view, fitted))
     with body:
-        for column, name in zip(st.columns(len(shown)), shown, strict=True):
-            with column:
-                if settings.rival:
-                    st.subheader(escaped(METHODS[shown[name].method].label), anchor=False)
-                recovery_panels(shown[name], name)
         graph_panels(run_for(settings))
         for column, name in zip(st.columns(len(shown)), shown, strict=True):
             with column:

@@ -36,8 +36,8 @@ def on_phones(place: Literal["first", "last"], name: str) -> DeltaGenerator:
     return st.container(key=f"phone_{place}_{name}")
 
 
-def simulation_controls() -> Settings:
-    """The main sliders, with the other controls folded away. Returns the visitor's settings."""
+def simulation_controls() -> None:
+    """The main sliders, with the other controls folded away."""
     settings = address.settings()
     for problem in address.problems():
         warn(f"In the link: {problem}")
@@ -55,7 +55,6 @@ def simulation_controls() -> Settings:
                     setting_widget(name, settings, address.change_settings)
             with_stops = [name for name in folded if CONTROLS[name].stops]
             setting_sliders("more_sliders", settings, with_stops, address.change_settings)
-    return settings
 
 
 def setting_sliders(

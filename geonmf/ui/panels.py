@@ -182,7 +182,7 @@ def _node_table(node: int, views: Sequence[View]) -> str:
 def recovery_panels(settings: Settings, name: str = "main") -> None:
     """The verdict, the simplex and the heatmaps of these settings.
 
-    The empty boxes go out while the fit runs, and the charts next, so that nothing holds those up.
+    The charts are sent before the verdict above them, so that it does not hold them up.
     """
     panel = st.container()
     verdict = panel.container(border=True)
@@ -197,7 +197,8 @@ def recovery_panels(settings: Settings, name: str = "main") -> None:
         ]
         with panel:
             chart_row(cards, 600 if view.fit.k <= 4 else 560, PICKING.pick)
-            send_now()
+            if name == "rival" or not settings.rival:  # a rival's fit is pause enough
+                send_now()
             pair_picker(name, view)
     with verdict:
         verdict_panel(run, name)

@@ -49,8 +49,8 @@ def afterwards(work: Callable[[], object]) -> None:
 
 
 def send_now() -> None:
-    """Leave the GIL to the server for a moment, so that what is queued is sent at once."""
-    time.sleep(0.015)
+    """Wait while the server sends what is queued, and the browser starts to draw it undisturbed."""
+    time.sleep(0.035)
 
 
 def stop_if_superseded() -> None:
