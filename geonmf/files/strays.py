@@ -83,6 +83,8 @@ class Strays:
 
     def _odd_rows(self, end: Indices, odd: Mask, usual: Mask) -> Iterator[int]:
         """If few rows have an odd name at this end, those whose odd names come nowhere else."""
+        if not (odd.any() and usual.any()):
+            return
         found = np.flatnonzero(odd[end])
         if 0 < len(found) <= min(MAX_TITLE_ROWS, np.count_nonzero(usual[end]) / 4):
             for row in found.tolist():

@@ -75,11 +75,10 @@ class Edges:
         positive = np.ones(len(sources), bool) if weights is None else weights > 0
         looped = positive & (sources == targets) & (not keep_loops)
         loops, zeros = len(np.unique(sources[looped])), len(sources) - np.count_nonzero(positive)
-        if loops or zeros:
-            kept = positive & ~looped
-            sources, targets = sources[kept], targets[kept]
-            weights = None if weights is None else weights[kept]
-        listed = _finite(summed(sources, targets, weights, (len(self.nodes),) * 2))
+        kept = positive & ~looped
+        values = kept if weights is None else weights * kept if loops else weights
+        listed = _finite(summed(sources, targets, values, (len(self.nodes),) * 2))
+        listed.eliminate_zeros()
         merging = "counted once" if weights is None else "merged by adding their weights"
         return listed, [
             *tally(f"Repeated edges {merging}", len(positive) - zeros - loops - listed.nnz),
