@@ -127,6 +127,7 @@ def first_uses(browser):
     def option(page, menu, name, behind=None):
         if behind:
             page.get_by_text(behind).first.click()
+            page.wait_for_timeout(2000)  # a menu closes if the expander moves it
         page.get_by_role("combobox", name=menu).click()
         return page.get_by_role("option", name=name).first.click
 

@@ -59,8 +59,6 @@ class Visitor:
             component = element.bidi_component
             if message.HasField("page_info_changed"):
                 self.query = message.page_info_changed.query_string
-            elif message.HasField("new_session") and not message.new_session.fragment_ids_this_run:
-                self.polls.clear()  # as the browser does when the whole page runs
             elif message.HasField("auto_rerun"):
                 self.polls[message.auto_rerun.fragment_id] = message.auto_rerun.interval
             elif element.HasField("exception"):

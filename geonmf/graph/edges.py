@@ -76,7 +76,7 @@ class Edges:
         looped = positive & (sources == targets) & (not keep_loops)
         loops, zeros = len(np.unique(sources[looped])), len(sources) - np.count_nonzero(positive)
         kept = positive & ~looped
-        values = kept if weights is None else weights * kept if loops else weights
+        values = kept if weights is None else weights * kept
         listed = _finite(summed(sources, targets, values, (len(self.nodes),) * 2))
         listed.eliminate_zeros()
         merging = "counted once" if weights is None else "merged by adding their weights"

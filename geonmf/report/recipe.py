@@ -1,6 +1,6 @@
 """The Python that repeats a project's analysis.
 
-Whatever comes from a user or a file goes in as a `repr`, and only under a keyword named here.
+Whatever comes from a user or a file goes in as a `repr`, and never as a keyword.
 """
 
 from collections.abc import Mapping
