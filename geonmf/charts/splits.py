@@ -17,7 +17,7 @@ from geonmf.evaluate.members import main_communities
 from geonmf.evaluate.splits import STABLE, Level, shared_members
 
 THICKNESS = 0.4  # of a row of communities, where rows are 1 apart
-GAPS = 0.12  # of a row's length, between its communities
+SPACE = 0.12  # of a row's length, between its communities
 ROW_LETTERS = 55  # about, in a chart of half the page
 LEAST_LETTERS = 10
 LEAST_RIBBON = 0.15  # of the members of the community that it leads to
@@ -31,14 +31,14 @@ def splits_chart(levels: Sequence[Level], choice: Choice | None, view: View) -> 
     colours = [_colours(level, view) for level in levels]
     sizes = [np.bincount(x.main[x.main >= 0], minlength=x.k) for x in levels]
     shared = [shared_members(x.main, y.main, (x.k, y.k)) for x, y in pairwise(levels)]
-    scale = (1 - GAPS) / len(view.fit.nodes)
+    scale = (1 - SPACE) / len(view.fit.nodes)
     starts: list[Floats] = []
     for row, size in enumerate(sizes):
         order = np.arange(len(size))
         if row:  # under the community that most of its members come from, so that few ribbons cross
             centres, sources = starts[-1] + scale * sizes[row - 1] / 2, shared[row - 1]
             order = np.lexsort((centres @ sources / size.clip(1), centres[sources.argmax(axis=0)]))
-        lengths = scale * size[order] + GAPS / max(len(size) - 1, 1)
+        lengths = scale * size[order] + SPACE / max(len(size) - 1, 1)
         starts.append((lengths.cumsum() - lengths)[np.argsort(order)])
 
     traces = [
@@ -99,7 +99,7 @@ def _bars(
 ) -> Trace:
     names = [[shortened(view.fit.nodes[x], 24) for x in rows.tolist()] for rows in level.leaders]
     details = [
-        f"<b>K = {level.k}</b>, community {a + 1}: {length / (1 - GAPS):.0%} of the nodes<br>"
+        f"<b>K = {level.k}</b>, community {a + 1}: {length / (1 - SPACE):.0%} of the nodes<br>"
         + plain(", ".join(names[a]))
         for a, length in enumerate(lengths)
     ]
